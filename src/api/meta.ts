@@ -1,0 +1,59 @@
+import type { V1OwnerReference } from '@kubernetes/client-node';
+
+export interface Metadata {
+  name: string;
+  namespace?: string;
+  generateName?: string;
+  uid?: string;
+  resourceVersion?: string;
+  generation?: number;
+  creationTimestamp?: string;
+  deletionTimestamp?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  finalizers?: string[];
+  ownerReferences?: V1OwnerReference[];
+}
+
+/** An object as it travels in JSON: times are strings. */
+export interface KubeObject {
+  apiVersion: string;
+  kind: string;
+  metadata: Metadata;
+}
+
+/** A client-node model as it travels in JSON. */
+export type Wire<Model> = KubeObject & Omit<Model, keyof KubeObject>;
+
+export interface ObjectRef {
+  name: string;
+  namespace?: string;
+}
+
+/** Where objects of type `T` live in the API. */
+export interface Kind<T extends KubeObject = KubeObject> {
+  apiVersion: string;
+  kind: string;
+  plural: string;
+  namespaced: boolean;
+  /** Carries `T` for the type checker. Never set. */
+  readonly type?: T;
+}
+
+/** `namespace/name`, or the name alone for a cluster-scoped object. */
+export function keyOf({ namespace, name }: ObjectRef): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+export function refOf(key: string): ObjectRef {
+  const slash = key.indexOf('/');
+  return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
+}
+
+export function isTerminating(object: KubeObject): boolean {
+  return object.metadata.deletionTimestamp !== undefined;
+}
+
+export function hasFinalizer(object: KubeObject, finalizer: string): boolean {
+  return object.metadata.finalizers?.includes(finalizer) ?? false;
+}
