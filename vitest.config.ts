@@ -8,6 +8,7 @@ export default defineConfig({
         test: {
           name: 'cluster',
           include: ['test/cluster/**/*.test.ts'],
+          globalSetup: ['test/support/global-setup.ts'],
           // Each file runs a control plane of its own, so more at once only starve each other.
           maxWorkers: 2,
           sequence: { groupOrder: 1 },

@@ -1,0 +1,6 @@
+import { findPrograms } from '../../src/processes/programs.ts';
+
+/** Installs the programs once for all files, before any test's clock runs. */
+export default async function setup(): Promise<void> {
+  await findPrograms({ progress: (line) => console.error(line) });
+}
