@@ -1,0 +1,189 @@
+import type { Kind, KubeObject, ObjectRef } from '../api/meta.ts';
+import type { Connection } from './connection.ts';
+import { ApiError, hasStatus, isNotFound } from './errors.ts';
+import { collectionPath, isPathSegment, namespaceOf, objectPath } from './paths.ts';
+import { type CallOptions, type RequestOptions, Transport } from './transport.ts';
+
+export interface Scope {
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+}
+
+export interface ListOptions extends Scope, CallOptions {
+  pageSize?: number;
+}
+
+export interface List<T> {
+  items: T[];
+  resourceVersion: string;
+}
+
+export interface WriteOptions extends CallOptions {
+  dryRun?: boolean;
+  subresource?: string;
+}
+
+export interface ApplyOptions extends WriteOptions {
+  fieldManager?: string;
+  force?: boolean;
+}
+
+export interface DeleteOptions extends CallOptions {
+  uid?: string;
+  resourceVersion?: string;
+  propagation?: 'Background' | 'Foreground' | 'Orphan';
+}
+
+export interface WatchOptions extends Scope {
+  resourceVersion: string;
+  /** When the server is to end the watch. */
+  timeoutSeconds: number;
+  /** How long to go without a byte before the connection counts as dead. */
+  silenceMs: number;
+  signal?: AbortSignal;
+}
+
+export interface WatchEvent<T> {
+  type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  /** A bookmark has only `metadata.resourceVersion`. */
+  object: T;
+}
+
+interface WatchFailure {
+  type: 'ERROR';
+  object: { code: number; reason?: string; message: string };
+}
+
+interface Page<T> {
+  items: T[] | null;
+  metadata: { resourceVersion: string; continue?: string };
+}
+
+/** The API's verbs. Objects pass through as JSON, unchanged. A refusal is an `ApiError`. */
+export class KubeClient {
+  readonly #transport: Transport;
+
+  constructor(connection: Connection) {
+    this.#transport = new Transport(connection);
+  }
+
+  async get<T extends KubeObject>(kind: Kind<T>, ref: ObjectRef, options: CallOptions = {}): Promise<T | undefined> {
+    // References come from users, and a name that no object can have is just not found.
+    if (!isPathSegment(ref.name) || (ref.namespace && !isPathSegment(ref.namespace))) return undefined;
+    return (await this.request('GET', objectPath(kind, ref), options).catch(ignoreNotFound)) as T | undefined;
+  }
+
+  /** One consistent snapshot, no older than the call. The timeout is for each page. */
+  async list<T extends KubeObject>(kind: Kind<T>, options: ListOptions = {}): Promise<List<T>> {
+    try {
+      return await this.#listPages(kind, options, options.pageSize ?? 500);
+    } catch (error) {
+      if (!hasStatus(error, 410)) throw error;
+      // The snapshot was compacted between two pages. That could happen again, but not to a single page.
+      return this.#listPages(kind, options, undefined);
+    }
+  }
+
+  async create<T extends KubeObject>(
+    kind: Kind<T>,
+    object: T,
+    options: Omit<WriteOptions, 'subresource'> = {},
+  ): Promise<T> {
+    return this.#write('POST', collectionPath(kind, namespaceOf(kind, object.metadata)), { ...options, body: object });
+  }
+
+  async replace<T extends KubeObject>(kind: Kind<T>, object: T, options: WriteOptions = {}): Promise<T> {
+    return this.#write('PUT', objectPath(kind, object.metadata, options.subresource), { ...options, body: object });
+  }
+
+  /** A JSON merge patch. With `metadata.resourceVersion` in it, it applies only to that version. */
+  async patch<T extends KubeObject>(
+    kind: Kind<T>,
+    ref: ObjectRef,
+    mergePatch: object,
+    options: WriteOptions = {},
+  ): Promise<T> {
+    return this.#write('PATCH', objectPath(kind, ref, options.subresource), {
+      ...options,
+      body: mergePatch,
+      contentType: 'application/merge-patch+json',
+    });
+  }
+
+  /** Server-side apply. `object` holds only the fields that the manager means to own. */
+  async apply<T extends KubeObject>(
+    kind: Kind<T>,
+    object: KubeObject & Partial<NoInfer<T>>,
+    { fieldManager = 'berth', force = true, ...options }: ApplyOptions = {},
+  ): Promise<T> {
+    return this.#write('PATCH', objectPath(kind, object.metadata, options.subresource), {
+      ...options,
+      body: object,
+      query: { fieldManager, force },
+      contentType: 'application/apply-patch+yaml',
+    });
+  }
+
+  /** An object that is already gone is success. A failed `uid` or `resourceVersion` precondition is a conflict. */
+  async delete(kind: Kind, ref: ObjectRef, options: DeleteOptions = {}): Promise<void> {
+    // Background is kubectl's default too. The server's own would orphan a Job's pods.
+    const { uid, resourceVersion, propagation = 'Background', ...call } = options;
+    const body = { preconditions: { uid, resourceVersion }, propagationPolicy: propagation };
+    await this.request('DELETE', objectPath(kind, ref), { ...call, body }).catch(ignoreNotFound);
+  }
+
+  /** Yields changes after `resourceVersion` until the server ends the watch. An ERROR event is thrown. */
+  async *watch<T extends KubeObject>(kind: Kind<T>, options: WatchOptions): AsyncGenerator<WatchEvent<T>> {
+    const { namespace, labelSelector, fieldSelector, resourceVersion, timeoutSeconds, silenceMs, signal } = options;
+    const lines = this.#transport.stream(collectionPath(kind, namespace), {
+      query: { watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds, labelSelector, fieldSelector },
+      timeoutMs: silenceMs,
+      signal,
+    });
+    for await (const line of lines) {
+      const event = line as WatchEvent<T> | WatchFailure;
+      if (event.type === 'ERROR')
+        throw new ApiError(event.object.code, event.object.reason ?? '', event.object.message);
+      yield event;
+    }
+  }
+
+  /** Any other call. Returns parsed JSON, or the text of any other answer. */
+  request(method: string, path: string, options: RequestOptions = {}): Promise<unknown> {
+    return this.#transport.call(method, path, options);
+  }
+
+  /** Closes every connection. Calls in flight fail. */
+  close(): Promise<void> {
+    return this.#transport.close();
+  }
+
+  async #write<T>(method: string, path: string, options: RequestOptions & WriteOptions): Promise<T> {
+    const query = { ...options.query, dryRun: options.dryRun ? 'All' : undefined };
+    return (await this.request(method, path, { ...options, query })) as T;
+  }
+
+  async #listPages<T extends KubeObject>(kind: Kind<T>, options: ListOptions, limit?: number): Promise<List<T>> {
+    const { namespace, labelSelector, fieldSelector, signal, timeoutMs } = options;
+    const items: T[] = [];
+    let next: string | undefined;
+    for (;;) {
+      const query = { labelSelector, fieldSelector, limit, continue: next };
+      const page = (await this.request('GET', collectionPath(kind, namespace), {
+        query,
+        signal,
+        timeoutMs,
+      })) as Page<T>;
+      // Lists of built-in kinds leave these two out of their items.
+      for (const item of page.items ?? []) items.push({ ...item, apiVersion: kind.apiVersion, kind: kind.kind });
+      next = page.metadata.continue;
+      if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
+    }
+  }
+}
+
+function ignoreNotFound(error: unknown): undefined {
+  if (!isNotFound(error)) throw error;
+  return undefined;
+}

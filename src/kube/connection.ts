@@ -1,0 +1,79 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { isIPv6 } from 'node:net';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { execCredentials, type TokenSource, tokenFromFile } from './credentials.ts';
+import { messageOf } from './errors.ts';
+import type { Selection } from './kubeconfig.ts';
+
+/** Where an API server is and who we are to it. Holds secrets: never log one. */
+export interface Connection {
+  /** May have a path prefix. */
+  server: string;
+  /** PEM, as are `cert` and `key`. Without it, the system's roots are trusted. */
+  ca?: string;
+  cert?: string;
+  key?: string;
+  token?: string | TokenSource;
+  tlsServerName?: string;
+  insecureSkipTlsVerify?: boolean;
+}
+
+export interface ConnectionOptions {
+  kubeconfig?: string;
+  context?: string;
+}
+
+const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+
+/** Looks where kubectl does: the given file, else `KUBECONFIG` or `~/.kube/config`, else the pod's service account. */
+export async function loadConnection({ kubeconfig, context }: ConnectionOptions = {}): Promise<Connection> {
+  const candidates = kubeconfig ? [kubeconfig] : defaultFiles();
+  const files = candidates.filter((file) => existsSync(file));
+  if (files.length > 0) {
+    const { selectContext } = await import('./kubeconfig.ts');
+    return connectionOf(await selectContext(files, context));
+  }
+  if (!kubeconfig && !context && process.env.KUBERNETES_SERVICE_HOST) return inClusterConnection();
+  throw new Error(`There is no kubeconfig at ${candidates.join(' or ')}. Name one with --kubeconfig or KUBECONFIG.`);
+}
+
+export async function inClusterConnection(directory: string = SERVICE_ACCOUNT): Promise<Connection> {
+  const { KUBERNETES_SERVICE_HOST: host = '', KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
+  const ca = await readFile(join(directory, 'ca.crt'), 'utf8').catch((error: unknown) => {
+    throw new Error(`This pod has no service account (${messageOf(error)}). Mount its token, or pass --kubeconfig.`);
+  });
+  return {
+    server: `https://${isIPv6(host) ? `[${host}]` : host}:${port}`,
+    ca,
+    token: tokenFromFile(join(directory, 'token')),
+  };
+}
+
+function defaultFiles(): string[] {
+  const listed = process.env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
+  return listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];
+}
+
+async function connectionOf({ cluster, user }: Selection): Promise<Connection> {
+  const connection: Connection = {
+    server: cluster.server,
+    ca: await pem(cluster.caData, cluster.caFile),
+    cert: await pem(user?.certData, user?.certFile),
+    key: await pem(user?.keyData, user?.keyFile),
+    token: user?.tokenFile ? tokenFromFile(user.tokenFile) : user?.token,
+    tlsServerName: cluster.tlsServerName,
+    insecureSkipTlsVerify: cluster.skipTLSVerify,
+  };
+  if (!user?.exec || connection.token || connection.cert) return connection;
+  return { ...connection, ...(await execCredentials(user.exec, connection)) };
+}
+
+async function pem(base64: string | undefined, file: string | undefined): Promise<string | undefined> {
+  if (base64) return Buffer.from(base64, 'base64').toString();
+  if (!file) return undefined;
+  return readFile(file, 'utf8').catch((error: unknown) => {
+    throw new Error(`The kubeconfig names a file that cannot be read (${messageOf(error)}). Correct the path.`);
+  });
+}

@@ -1,0 +1,35 @@
+/** The API server's refusal, in its own words. */
+export class ApiError extends Error {
+  override readonly name = 'ApiError';
+  readonly status: number;
+  readonly reason: string;
+
+  constructor(status: number, reason: string, message: string) {
+    super(message);
+    this.status = status;
+    this.reason = reason;
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
+  return error instanceof ApiError && statuses.includes(error.status);
+}
+
+/** A precondition failed: read again and retry. A taken name is also a 409, but is not this. */
+export function isConflict(error: unknown): boolean {
+  return hasStatus(error, 409) && error.reason !== 'AlreadyExists';
+}
+
+export function isAlreadyExists(error: unknown): boolean {
+  return hasStatus(error, 409) && error.reason === 'AlreadyExists';
+}
+
+export function isNotFound(error: unknown): boolean {
+  return hasStatus(error, 404);
+}
+
+export function messageOf(error: unknown): string {
+  // Node reports a host with several dead addresses as an AggregateError with no message.
+  if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');
+  return error instanceof Error ? error.message || error.name : String(error);
+}

@@ -1,0 +1,89 @@
+import { readFile } from 'node:fs/promises';
+import { dirname, resolve } from 'node:path';
+// These are KubeConfig's own parsers. The class itself would load every generated API with it, and it neither
+// knows `tokenFile` nor merges files as kubectl does.
+import {
+  type Cluster,
+  type Context,
+  newClusters,
+  newContexts,
+  newUsers,
+  type User,
+} from '@kubernetes/client-node/dist/config_types.js';
+import { parse, YAMLError } from 'yaml';
+import type { ExecPlugin } from './credentials.ts';
+import { messageOf } from './errors.ts';
+
+type Account = Omit<User, 'exec'> & { exec?: ExecPlugin; tokenFile?: string };
+
+/** What a context points to. Paths are absolute. */
+export interface Selection {
+  cluster: Cluster;
+  user?: Account;
+}
+
+interface Kubeconfig {
+  current?: string;
+  clusters: Cluster[];
+  contexts: Context[];
+  users: Account[];
+}
+
+/** As in kubectl, the first file to define a name, or a current context, wins. */
+export async function selectContext(files: string[], wanted?: string): Promise<Selection> {
+  const configs = await Promise.all(files.map(readKubeconfig));
+  const where = files.join(', ');
+  const contexts = configs.flatMap((config) => config.contexts);
+  const name = wanted || configs.find((config) => config.current)?.current;
+  const context = contexts.find((candidate) => candidate.name === name);
+  if (!context) {
+    const problem = name ? `There is no context "${name}" in ${where}` : `There is no current context in ${where}`;
+    const known = [...new Set(contexts.map((candidate) => candidate.name))].join(', ');
+    throw new Error(`${problem}. ${known ? `Pass --context with one of: ${known}.` : 'Pass another --kubeconfig.'}`);
+  }
+
+  const unusable = (problem: string): Error =>
+    new Error(`Context "${name}" in ${where} ${problem}. Correct it, or pass another --context.`);
+  const cluster = configs.flatMap((config) => config.clusters).find(({ name }) => name === context.cluster);
+  const user = configs.flatMap((config) => config.users).find(({ name }) => name === context.user);
+  if (!cluster) throw unusable(`names the cluster "${context.cluster}", which is not defined`);
+  if (context.user && !user) throw unusable(`names the user "${context.user}", which is not defined`);
+  if (!/^https?:\/\//.test(cluster.server) || !URL.canParse(cluster.server)) {
+    throw unusable('has a server that is not a URL like https://host:6443');
+  }
+  // To ignore one of these would be to call by another route, or as someone else, than the file says.
+  const unsupported = {
+    'proxy-url': cluster.proxyUrl,
+    'auth-provider': user?.authProvider,
+    username: user?.username,
+    as: user?.impersonateUser,
+  };
+  for (const [field, value] of Object.entries(unsupported)) {
+    if (value) throw unusable(`uses "${field}", which Berth does not support`);
+  }
+  return { cluster, user };
+}
+
+async function readKubeconfig(file: string): Promise<Kubeconfig> {
+  const absolute = (path: string | undefined): string | undefined => path && resolve(dirname(file), path);
+  try {
+    const document = parse(await readFile(file, 'utf8'), { logLevel: 'error' }) ?? {};
+    return {
+      current: document['current-context'],
+      contexts: newContexts(document.contexts),
+      clusters: newClusters(document.clusters).map((cluster) => ({ ...cluster, caFile: absolute(cluster.caFile) })),
+      users: newUsers(document.users).map((user, index) => ({
+        ...user,
+        certFile: absolute(user.certFile),
+        keyFile: absolute(user.keyFile),
+        tokenFile: absolute(document.users[index].user?.tokenFile),
+        // A bare command is looked up in PATH.
+        exec: user.exec?.command?.includes('/') ? { ...user.exec, command: absolute(user.exec.command) } : user.exec,
+      })),
+    };
+  } catch (error) {
+    // The parser's message quotes the file, which holds keys.
+    const problem = error instanceof YAMLError ? `invalid YAML on line ${error.linePos?.[0].line}` : messageOf(error);
+    throw new Error(`Cannot read the kubeconfig ${file}: ${problem}. Correct it, or pass another --kubeconfig.`);
+  }
+}

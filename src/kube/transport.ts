@@ -1,0 +1,165 @@
+import { STATUS_CODES } from 'node:http';
+import { type Dispatcher, Pool } from 'undici';
+import { Deadline, pause, unlessAborted } from './abort.ts';
+import type { Connection } from './connection.ts';
+import { ApiError, messageOf } from './errors.ts';
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  /** For the whole call, retries included; for a stream, the longest silence. 30 s by default. */
+  timeoutMs?: number;
+}
+
+export interface RequestOptions extends CallOptions {
+  /** Sent as JSON. */
+  body?: unknown;
+  query?: Record<string, string | number | boolean | undefined>;
+  contentType?: string;
+}
+
+const TIMEOUT_MS = 30_000;
+const MAX_CALLS_AT_ONCE = 128;
+const MAX_THROTTLED_RETRIES = 5;
+const MAX_RETRY_AFTER_S = 5;
+/** Below the 90 s after which the API server closes an idle connection, so that a call never races that. */
+const IDLE_MS = 60_000;
+
+/** HTTP to one API server: connections, credentials, deadlines, throttling and errors. */
+export class Transport {
+  readonly #connection: Connection;
+  readonly #prefix: string;
+  readonly #calls: Pool;
+  /** A stream keeps its connection, so streams have a pool of their own, without a limit. */
+  readonly #streams: Pool;
+
+  constructor(connection: Connection) {
+    const { server, ca, cert, key, tlsServerName, insecureSkipTlsVerify } = connection;
+    const { origin, pathname } = new URL(server);
+    const options: Pool.Options = {
+      connect: { ca, cert, key, servername: tlsServerName, rejectUnauthorized: !insecureSkipTlsVerify },
+      keepAliveTimeout: IDLE_MS,
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    };
+    this.#connection = connection;
+    this.#prefix = pathname.replace(/\/+$/, '');
+    this.#calls = new Pool(origin, { ...options, connections: MAX_CALLS_AT_ONCE });
+    this.#streams = new Pool(origin, options);
+  }
+
+  /** Returns parsed JSON, or the text of any other answer. */
+  async call(method: string, path: string, options: RequestOptions): Promise<unknown> {
+    const deadline = new Deadline(options.timeoutMs ?? TIMEOUT_MS, options.signal);
+    try {
+      const { headers, body } = await this.#open(this.#calls, method, path, options, deadline.signal);
+      const text = await body.text();
+      return text && String(headers['content-type']).includes('json') ? parseJson(text) : text;
+    } catch (error) {
+      throw this.#explain(error, options.signal);
+    } finally {
+      deadline.end();
+    }
+  }
+
+  /** Yields each line of a response as parsed JSON, until the server ends it. */
+  async *stream(path: string, options: RequestOptions): AsyncGenerator<unknown> {
+    const deadline = new Deadline(options.timeoutMs ?? TIMEOUT_MS, options.signal);
+    try {
+      const { body } = await this.#open(this.#streams, 'GET', path, options, deadline.signal);
+      const decoder = new TextDecoder();
+      let partial = '';
+      for await (const chunk of body) {
+        deadline.extend();
+        const lines = decoder.decode(chunk, { stream: true }).split('\n');
+        lines[0] = partial + lines[0];
+        partial = lines.pop() ?? '';
+        for (const line of lines) yield parseJson(line);
+      }
+    } catch (error) {
+      throw this.#explain(error, options.signal);
+    } finally {
+      deadline.end();
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#calls.destroy(), this.#streams.destroy()]);
+  }
+
+  /** Returns a successful response. It retries only 401 and 429, after which even a write is known not to have run. */
+  async #open(
+    pool: Pool,
+    method: string,
+    path: string,
+    { body, query, contentType = 'application/json' }: RequestOptions,
+    signal: AbortSignal,
+  ): Promise<Dispatcher.ResponseData> {
+    const source = this.#connection.token;
+    const request = { method, path: this.#prefix + withQuery(path, query), body: JSON.stringify(body), signal };
+    let refused: string | undefined;
+    let throttled = 0;
+    for (;;) {
+      signal.throwIfAborted();
+      const token = typeof source === 'function' ? await unlessAborted(source(refused), signal) : source;
+      const headers = {
+        accept: 'application/json, */*',
+        'user-agent': 'berth',
+        'content-type': body === undefined ? undefined : contentType,
+        authorization: token ? `Bearer ${token}` : undefined,
+      };
+      // undici does not look at the signal while a request waits for its connection.
+      const response = await unlessAborted(pool.request({ ...request, headers }), signal);
+      if (response.statusCode < 300) return response;
+
+      const error = refusal(response.statusCode, await response.body.text());
+      if (error.status === 401 && typeof source === 'function' && refused === undefined) {
+        refused = token ?? '';
+      } else if (error.status === 429 && throttled++ < MAX_THROTTLED_RETRIES) {
+        await pause(retryAfterMs(response.headers['retry-after']), signal);
+      } else {
+        throw error;
+      }
+    }
+  }
+
+  #explain(error: unknown, signal: AbortSignal | undefined): unknown {
+    if (signal?.aborted) return signal.reason;
+    if (error instanceof ApiError) return error;
+    // No `cause`: undici's errors can carry bytes of the response, and a logger would print them.
+    return new Error(`Cannot reach the API server at ${this.#connection.server}: ${messageOf(error)}`);
+  }
+}
+
+function withQuery(path: string, query: RequestOptions['query'] = {}): string {
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    if (value !== undefined) search.set(name, String(value));
+  }
+  return search.size === 0 ? path : `${path}${path.includes('?') ? '&' : '?'}${search}`;
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The parser's message quotes the text, which may be a Secret.
+    throw new Error('the answer is not valid JSON');
+  }
+}
+
+function retryAfterMs(header: string | string[] | undefined): number {
+  const seconds = Number(header);
+  return Math.min(seconds >= 0 ? seconds : 1, MAX_RETRY_AFTER_S) * 1000;
+}
+
+function refusal(status: number, text: string): ApiError {
+  try {
+    const { kind, reason = '', message } = JSON.parse(text);
+    if (kind === 'Status' && message) return new ApiError(status, reason, message);
+  } catch {
+    // Proxies, and the API server for a path it does not know, answer in plain text or HTML.
+  }
+  const phrase = STATUS_CODES[status] ?? 'Unknown';
+  const excerpt = text.trim().replace(/\s+/g, ' ').slice(0, 200);
+  return new ApiError(status, phrase.replaceAll(' ', ''), excerpt || `${status} ${phrase}`);
+}
