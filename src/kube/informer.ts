@@ -1,0 +1,162 @@
+import type { Logger } from 'pino';
+import { type Kind, type KubeObject, keyOf, type ObjectRef } from '../api/meta.ts';
+import { pause } from './abort.ts';
+import type { KubeClient, Scope } from './client.ts';
+import { hasStatus, messageOf } from './errors.ts';
+import { type Change, Store } from './store.ts';
+import type { CallOptions } from './transport.ts';
+
+export interface InformerOptions extends Scope {
+  log: Logger;
+  /** How long a watch may be silent before its connection counts as dead. 60 s by default. */
+  silenceMs?: number;
+}
+
+export type ChangeHandler<T> = (next: T | undefined, previous: T | undefined) => void;
+
+const FIRST_RETRY_MS = 100;
+const LAST_RETRY_MS = 5_000;
+
+/** A cache of one kind, kept current by a watch. Its objects are shared: never change one. */
+export class Informer<T extends KubeObject> {
+  readonly #client: KubeClient;
+  readonly #kind: Kind<T>;
+  readonly #scope: Scope;
+  readonly #log: Logger;
+  readonly #silenceMs: number;
+  readonly #store = new Store<T>();
+  readonly #handlers = new Set<ChangeHandler<T>>();
+  readonly #undelivered: Change<T>[] = [];
+  #failures = 0;
+
+  constructor(client: KubeClient, kind: Kind<T>, { log, silenceMs = 60_000, ...scope }: InformerOptions) {
+    this.#client = client;
+    this.#kind = kind;
+    this.#scope = scope;
+    this.#log = log.child({ informer: kind.kind });
+    this.#silenceMs = silenceMs;
+  }
+
+  /**
+   * Resolves once the cache is filled, and keeps it current until `signal` aborts. Until then it rejects on abort and
+   * on what no retry will cure: a bad selector, bad credentials, missing rights or an unknown kind.
+   */
+  async start(signal: AbortSignal): Promise<void> {
+    for (;;) {
+      try {
+        await this.#list(signal);
+        break;
+      } catch (error) {
+        if (signal.aborted || hasStatus(error, 400, 401, 403, 404)) throw error;
+        await this.#backOff(error, signal);
+      }
+    }
+    void this.#follow(signal);
+  }
+
+  get(key: string): T | undefined {
+    return this.#store.get(key);
+  }
+
+  values(): T[] {
+    return this.#store.values();
+  }
+
+  /**
+   * Handlers run synchronously, in the order they were added, after the cache has changed. Objects already there are
+   * not replayed. An object replaced by another of its name is a delete and then an add. Returns the unsubscribe.
+   */
+  onChange(handler: ChangeHandler<T>): () => void {
+    const subscription: ChangeHandler<T> = (next, previous) => handler(next, previous);
+    this.#handlers.add(subscription);
+    return () => this.#handlers.delete(subscription);
+  }
+
+  /**
+   * Shows the result of our own write (never a dry run) or live read at once, unless the cache knows better.
+   * Selectors are not evaluated here: an object outside them stays until the watch's next bookmark.
+   */
+  absorb(object: T): void {
+    const { namespace } = this.#scope;
+    if (namespace && this.#kind.namespaced && object.metadata.namespace !== namespace) return;
+    this.#deliver(this.#store.absorb(object));
+  }
+
+  /** Reads one object from the server, brings the cache up to that, and returns what the server said. */
+  async refresh(ref: ObjectRef, options: CallOptions = {}): Promise<T | undefined> {
+    // A 404 says nothing about an object that reached the cache while the call was under way.
+    const cached = this.get(this.#kind.namespaced ? keyOf(ref) : ref.name);
+    const live = await this.#client.get(this.#kind, ref, options);
+    if (live) this.absorb(live);
+    else if (cached) this.#deliver(this.#store.bury(cached));
+    return live;
+  }
+
+  async #list(signal: AbortSignal): Promise<void> {
+    this.#store.beginList();
+    const list = await this.#client.list(this.#kind, { ...this.#scope, signal });
+    this.#deliver(this.#store.replace(list));
+  }
+
+  async #follow(signal: AbortSignal): Promise<void> {
+    let stale = false;
+    while (!signal.aborted) {
+      try {
+        if (stale) await this.#list(signal);
+        stale = false;
+        await this.#watch(signal);
+      } catch (error) {
+        // The server may come back on a restored etcd, where a watch from our position would be accepted and stay
+        // silent. So only throttling, which a list would make worse, resumes without one.
+        stale ||= !hasStatus(error, 429);
+        await this.#backOff(error, signal);
+      }
+    }
+  }
+
+  async #watch(signal: AbortSignal): Promise<void> {
+    // Bookmarks are not promised. Having the server end each watch in time is what makes silence mean trouble.
+    const timeoutSeconds = Math.max(1, Math.floor((this.#silenceMs / 1000) * (0.5 + Math.random() / 4)));
+    const began = performance.now();
+    const events = this.#client.watch(this.#kind, {
+      ...this.#scope,
+      resourceVersion: this.#store.position,
+      timeoutSeconds,
+      silenceMs: this.#silenceMs,
+      signal,
+    });
+    for await (const event of events) {
+      if (signal.aborted) return;
+      this.#failures = 0;
+      this.#deliver(this.#store.observe(event));
+    }
+    if (performance.now() - began < timeoutSeconds * 900) throw new Error('The server ended the watch early');
+    this.#failures = 0;
+  }
+
+  async #backOff(error: unknown, signal: AbortSignal): Promise<void> {
+    if (signal.aborted) return;
+    // Watches break in the ordinary run of things. It is news when the next attempt fails too.
+    const level = this.#failures === 0 ? 'debug' : 'warn';
+    this.#log[level]({ error: messageOf(error) }, 'Cannot follow changes; will retry');
+    const delay = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LAST_RETRY_MS);
+    await pause(delay * (0.5 + Math.random() / 2), signal);
+  }
+
+  #deliver(changes: Change<T>[]): void {
+    // Changes that a handler causes wait their turn, so that every handler sees the same order.
+    const delivering = this.#undelivered.length > 0;
+    for (const change of changes) this.#undelivered.push(change);
+    if (delivering) return;
+    for (const { next, previous } of this.#undelivered) {
+      for (const handler of [...this.#handlers]) {
+        try {
+          if (this.#handlers.has(handler)) handler(next, previous);
+        } catch (err) {
+          this.#log.error({ err, object: (next ?? previous)?.metadata.name }, 'A change handler failed');
+        }
+      }
+    }
+    this.#undelivered.length = 0;
+  }
+}
