@@ -1,0 +1,126 @@
+import { createHash, randomBytes } from 'node:crypto';
+import type { Logger } from 'pino';
+import { type Kind, type KubeObject, keyOf, type ObjectRef } from '../api/meta.ts';
+import type { KubeClient } from './client.ts';
+import { hasStatus, messageOf } from './errors.ts';
+
+export interface Occurrence {
+  type: 'Normal' | 'Warning';
+  reason: string;
+  message: string;
+}
+
+export interface Event extends KubeObject, Occurrence {
+  involvedObject: ObjectRef & { apiVersion: string; kind: string; uid?: string };
+  source: { component: string };
+  reportingComponent: string;
+  firstTimestamp: string;
+  lastTimestamp: string;
+  count: number;
+}
+
+export const Events: Kind<Event> = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
+
+const MAX_BACKLOG = 1_000;
+const MAX_REMEMBERED = 4_096;
+const QUIET_MS = 5 * 60_000;
+const MAX_MESSAGE_BYTES = 1_024;
+
+/** Writes Events in the background, one at a time. They are a courtesy: under pressure they are dropped. */
+export class EventRecorder {
+  readonly #client: KubeClient;
+  readonly #component: string;
+  readonly #log: Logger;
+  /** When each event was last recorded, oldest first. */
+  readonly #recorded = new Map<string, number>();
+  #backlog = 0;
+  #written: Promise<void> = Promise.resolve();
+
+  constructor(client: KubeClient, { component, log }: { component: string; log: Logger }) {
+    this.#client = client;
+    this.#component = component;
+    this.#log = log;
+  }
+
+  /** Never throws. The same occurrence on the same object is written once in five minutes. */
+  record(object: KubeObject, occurrence: Occurrence): void {
+    const event = this.#eventOf(object, occurrence);
+    const about = { object: keyOf(object.metadata), reason: event.reason };
+    const id = fingerprint(event);
+    if (performance.now() - (this.#recorded.get(id) ?? -Infinity) < QUIET_MS) return;
+    if (this.#backlog >= MAX_BACKLOG) {
+      this.#log.debug(about, 'Dropped an Event: too many are waiting');
+      return;
+    }
+    this.#remember(id);
+    this.#backlog++;
+    this.#written = this.#written.then(async () => {
+      try {
+        await this.#client.create(Events, event);
+      } catch (error) {
+        this.#recorded.delete(id);
+        // A namespace that is being deleted takes no Events, just when its objects have the most to tell.
+        const level = isNamespaceGone(error) ? 'debug' : 'warn';
+        this.#log[level]({ ...about, error: messageOf(error) }, 'Cannot write an Event');
+      }
+      this.#backlog--;
+    });
+  }
+
+  /** Resolves when everything recorded so far has been written or dropped. */
+  flush(): Promise<void> {
+    return this.#written;
+  }
+
+  #remember(id: string): void {
+    this.#recorded.delete(id);
+    this.#recorded.set(id, performance.now());
+    if (this.#recorded.size > MAX_REMEMBERED) this.#recorded.delete(this.#recorded.keys().next().value as string);
+  }
+
+  #eventOf({ apiVersion, kind, metadata }: KubeObject, { type, reason, message }: Occurrence): Event {
+    const { namespace, name, uid } = metadata;
+    const now = new Date().toISOString();
+    return {
+      apiVersion: Events.apiVersion,
+      kind: Events.kind,
+      // The API server takes Events about cluster-scoped objects only in `default`.
+      metadata: { namespace: namespace || 'default', name: eventName(name) },
+      involvedObject: { apiVersion, kind, namespace, name, uid },
+      type,
+      reason,
+      message: shorten(message),
+      source: { component: this.#component },
+      reportingComponent: this.#component,
+      firstTimestamp: now,
+      lastTimestamp: now,
+      count: 1,
+    };
+  }
+}
+
+function fingerprint({ involvedObject, type, reason, message }: Event): string {
+  return createHash('sha256')
+    .update(JSON.stringify([involvedObject, type, reason, message]))
+    .digest('base64');
+}
+
+function isNamespaceGone(error: unknown): boolean {
+  return hasStatus(error, 404) || (hasStatus(error, 403) && error.message.includes('being terminated'));
+}
+
+/** A DNS subdomain, whatever the object's name: RBAC names have colons, and any name may take all 253 characters. */
+function eventName(objectName: string): string {
+  const words = objectName
+    ?.slice(0, 200)
+    .toLowerCase()
+    .match(/[a-z0-9]+/g) ?? ['event'];
+  return `${words.join('-')}.${randomBytes(8).toString('hex')}`;
+}
+
+function shorten(message: string): string {
+  if (Buffer.byteLength(message) <= MAX_MESSAGE_BYTES) return message;
+  // `encodeInto` stops before a character that does not fit whole.
+  const { read } = new TextEncoder().encodeInto(message, new Uint8Array(MAX_MESSAGE_BYTES - '...'.length));
+  return `${message.slice(0, read)}...`;
+}
