@@ -1,4 +1,5 @@
 import type { V1OwnerReference } from '@kubernetes/client-node';
+import { Annotation } from './keys.ts';
 
 export interface Metadata {
   name: string;
@@ -54,6 +55,22 @@ export function isTerminating(object: KubeObject): boolean {
   return object.metadata.deletionTimestamp !== undefined;
 }
 
+export function isPaused(object: KubeObject): boolean {
+  return object.metadata.annotations?.[Annotation.operation] === 'ignore';
+}
+
 export function hasFinalizer(object: KubeObject, finalizer: string): boolean {
   return object.metadata.finalizers?.includes(finalizer) ?? false;
+}
+
+export function isA<T extends KubeObject>(kind: Kind<T>, object: KubeObject): object is T {
+  return object.kind === kind.kind && object.apiVersion === kind.apiVersion;
+}
+
+export type NamespacedName = Required<ObjectRef>;
+
+/** For the key of an object that is known to be namespaced. */
+export function namespacedName(key: string): NamespacedName {
+  const { namespace = '', name } = refOf(key);
+  return { namespace, name };
 }

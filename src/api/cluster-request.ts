@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import { purposeName } from './cluster.ts';
+import { commonStatus } from './conditions.ts';
+import { type Definition, namespacedRef, objectName, type Resource } from './definition.ts';
+import { resourceList } from './quantity.ts';
+import { labelSelector } from './selector.ts';
+import { versionRange } from './version.ts';
+
+const requirements = z.object({
+  resources: resourceList.optional().describe("Room to set aside from the cluster's capacity, such as cpu: 500m."),
+  class: objectName.optional().describe('The class that the cluster must have.'),
+  kubernetesVersion: versionRange.optional().describe('The version that it must run, such as "1.34" or ">=1.33".'),
+  selector: labelSelector.optional().describe('Labels that it must have.'),
+});
+export type Requirements = z.output<typeof requirements>;
+
+const spec = z.object({
+  purpose: purposeName.describe('What the cluster is needed for: the name of a Purpose.'),
+  requirements: requirements.optional().describe('What the cluster must offer.'),
+  clusterRef: namespacedRef
+    .optional()
+    .describe(
+      'The answer, written at admission. Given by the author it is a pin: checked by the same rules, never moved.',
+    ),
+  waitForClusterDeletion: z
+    .boolean()
+    .optional()
+    .describe(
+      'If deleting the request deletes its cluster, stay until the cluster is gone. Default: true when Exclusive.',
+    ),
+});
+
+const status = commonStatus.extend({
+  cluster: namespacedRef.optional().describe('The cluster that was granted. Written once.'),
+});
+
+export type ClusterRequest = Resource<typeof spec, typeof status>;
+
+export const ClusterRequests: Definition<ClusterRequest> = {
+  apiVersion: 'clusters.openmcp.cloud/v1alpha1',
+  kind: 'ClusterRequest',
+  plural: 'clusterrequests',
+  namespaced: true,
+  shortNames: ['cr', 'creq'],
+  description: 'Asks for a cluster for a purpose. Berth picks or plans one at admission. The spec cannot change.',
+  columns: [
+    { name: 'Purpose', jsonPath: '.spec.purpose' },
+    { name: 'Phase', jsonPath: '.status.phase' },
+    { name: 'Cluster', jsonPath: '.spec.clusterRef.name' },
+    { name: 'Cluster-NS', jsonPath: '.spec.clusterRef.namespace' },
+    { name: 'Message', jsonPath: '.status.conditions[?(@.type=="Granted")].message', wide: true },
+  ],
+  selectableFields: [
+    '.spec.purpose',
+    '.spec.clusterRef.name',
+    '.spec.clusterRef.namespace',
+    '.status.phase',
+    '.status.cluster.name',
+  ],
+  spec,
+  status,
+};
