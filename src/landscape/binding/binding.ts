@@ -1,0 +1,104 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Cluster } from '../../api/cluster.ts';
+import { Annotation, CLAIM_PREFIX, Finalizer, Label, PROPAGATED_PREFIX } from '../../api/keys.ts';
+import { hasFinalizer, isPaused } from '../../api/meta.ts';
+import type { ClusterInfo } from '../cluster-info.ts';
+import type { Landscape } from '../landscape.ts';
+import { clusterMissing } from '../placement/place.ts';
+import type { RequestInfo } from '../request-info.ts';
+import { admitWaiting, type Blocked } from './admit-waiting.ts';
+
+/** The next step for one cluster. Its write comes first; the rest follows only if that write succeeds. */
+export interface Binding {
+  /** The last request is leaving. Delete this Cluster, then plan again: the claim is released after it. */
+  remove?: Cluster;
+  /** The Cluster with its new claims and purposes: to create if it has no resourceVersion, else to replace. */
+  write?: Cluster;
+  grant: RequestInfo[];
+  /** Requests that cannot be bound here. An answer is withdrawn; a pin or a grant waits. */
+  blocked: Blocked[];
+  /** Terminating requests that nothing holds any more. */
+  letGo: RequestInfo[];
+}
+
+/** `sweep` holds the uids of claims that a live read has shown to be void. */
+export function planBinding(landscape: Landscape, key: string, sweep: ReadonlySet<string>): Binding {
+  const naming = landscape
+    .requestsNaming(key)
+    .filter(({ object }) => hasFinalizer(object, Finalizer.request) && !isPaused(object));
+  const staying = naming.filter((request) => !request.terminating);
+  const cluster = landscape.clusters.get(key);
+  const letGo = naming.filter((request) => request.terminating && mayGo(request, cluster, landscape));
+  if (!cluster) {
+    return { grant: [], blocked: staying.map((request) => ({ request, reason: clusterMissing(request, key) })), letGo };
+  }
+
+  const claims = new Set([...cluster.claims].filter((uid) => !sweep.has(uid)));
+  const leaving = [...claims].filter((uid) => {
+    const request = landscape.requestByUid(uid);
+    return request?.terminating && !isPaused(request.object);
+  });
+  for (const uid of leaving) claims.delete(uid);
+  for (const { uid, granted } of staying) {
+    // A terminating Cluster takes no new finalizer and gives no new grant. On any other, a grant has its claim.
+    if (cluster.terminating && !granted) claims.delete(uid);
+    if (!cluster.terminating && granted) claims.add(uid);
+  }
+
+  const waiting = staying.filter(({ uid, granted }) => !claims.has(uid) && !granted);
+  const { admitted, blocked } = admitWaiting(cluster, claims, waiting, landscape);
+  for (const { uid } of admitted) claims.add(uid);
+
+  if (claims.size === 0 && leaving.length > 0 && goesWithLastRequest(cluster)) {
+    // While a hold names the cluster, the last claim stays: it is what brings the binder back if the create fails.
+    const held = landscape.usageOf(key).count('hold') > 0;
+    return { remove: held ? undefined : cluster.object, grant: [], blocked, letGo };
+  }
+
+  const bound = staying.filter(({ uid }) => claims.has(uid));
+  const next = withClaims(cluster, claims, bound);
+  const changed = cluster.planned ? claims.size > 0 : !isDeepStrictEqual(next, cluster.object);
+  return { write: changed ? next : undefined, grant: bound, blocked, letGo };
+}
+
+function goesWithLastRequest({ object, terminating }: ClusterInfo): boolean {
+  return !terminating && object.metadata.labels?.[Label.deleteWithoutRequests] === 'true';
+}
+
+function mayGo(request: RequestInfo, cluster: ClusterInfo | undefined, landscape: Landscape): boolean {
+  if (landscape.clustersClaimedBy(request.uid).length > 0) return false;
+  const goesWithIt =
+    cluster?.terminating && cluster.claims.size === 0 && (cluster.reservedFor ?? request.key) === request.key;
+  return !(goesWithIt && (request.object.spec.waitForClusterDeletion ?? cluster.exclusive));
+}
+
+function withClaims(cluster: ClusterInfo, claims: ReadonlySet<string>, bound: RequestInfo[]): Cluster {
+  const next = structuredClone(cluster.object);
+  const { metadata, spec } = next;
+  const kept = (metadata.finalizers ?? []).filter(
+    (finalizer) => !finalizer.startsWith(CLAIM_PREFIX) || claims.has(finalizer.slice(CLAIM_PREFIX.length)),
+  );
+  const finalizers = [...new Set([...kept, ...[...claims].map((uid) => CLAIM_PREFIX + uid)])];
+  if (metadata.finalizers || finalizers.length > 0) metadata.finalizers = finalizers;
+
+  // Only a new claim was checked against the rules, so only a new claim brings its purpose.
+  const arriving = bound.filter(({ uid }) => !cluster.claims.has(uid)).map((request) => request.purpose);
+  if (arriving.length > 0) spec.purposes = [...new Set([...cluster.purposes, ...arriving])];
+
+  const [owner] = bound;
+  if (cluster.exclusive && owner && !cluster.terminating) {
+    const { labels, annotations } = owner.object.metadata;
+    if (propagated(labels).length > 0)
+      metadata.labels = { ...metadata.labels, ...Object.fromEntries(propagated(labels)) };
+    metadata.annotations = {
+      [Annotation.reservedFor]: owner.key,
+      ...metadata.annotations,
+      ...Object.fromEntries(propagated(annotations)),
+    };
+  }
+  return next;
+}
+
+function propagated(entries: Record<string, string> = {}): [string, string][] {
+  return Object.entries(entries).filter(([key]) => key.startsWith(PROPAGATED_PREFIX));
+}

@@ -1,0 +1,38 @@
+import type { ClusterSpec } from '../api/cluster.ts';
+import type { ClusterProfile } from '../api/cluster-profile.ts';
+import { type ClusterProvider, classOfProvider } from '../api/cluster-provider.ts';
+import type { Namespace } from '../api/core.ts';
+import { Annotation } from '../api/keys.ts';
+import type { Policy } from '../api/policy.ts';
+import type { Purpose } from '../api/purpose.ts';
+
+/** The small, slowly changing part of a landscape: what administrators and providers declare, by name. */
+export class Catalog {
+  readonly purposes = new Map<string, Purpose>();
+  readonly providers = new Map<string, ClusterProvider>();
+  readonly profiles = new Map<string, ClusterProfile>();
+  readonly policies = new Map<string, Policy>();
+  readonly namespaces = new Map<string, Namespace>();
+
+  providersOf(clusterClass: string | undefined): ClusterProvider[] {
+    return [...this.providers.values()].filter((provider) => classOfProvider(provider) === clusterClass);
+  }
+
+  /** The class as given, else as found through the profile. */
+  classOf(spec: ClusterSpec): string | undefined {
+    if (spec.class) return spec.class;
+    const profile = this.profiles.get(spec.profile ?? '');
+    const provider = profile && this.providers.get(profile.spec.providerRef.name);
+    return provider && classOfProvider(provider);
+  }
+
+  /** The profile as given, else the class's only profile, the one marked as default, or the one named like it. */
+  profileOf(spec: ClusterSpec): string | undefined {
+    if (spec.profile) return spec.profile;
+    const providers = this.providersOf(spec.class).map((provider) => provider.metadata.name);
+    const offered = [...this.profiles.values()].filter((profile) => providers.includes(profile.spec.providerRef.name));
+    const marked = offered.filter((profile) => profile.metadata.annotations?.[Annotation.defaultProfile] === 'true');
+    const namesakes = offered.filter((profile) => profile.metadata.name === spec.class);
+    return [offered, marked, namesakes].find((profiles) => profiles.length === 1)?.[0]?.metadata.name;
+  }
+}

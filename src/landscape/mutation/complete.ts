@@ -1,0 +1,60 @@
+import { type Cluster, Clusters } from '../../api/cluster.ts';
+import { ClusterProviders, classOfProvider } from '../../api/cluster-provider.ts';
+import { type ClusterRequest, ClusterRequests } from '../../api/cluster-request.ts';
+import { Annotation, Finalizer } from '../../api/keys.ts';
+import { hasFinalizer, isA, type KubeObject, namespacedName } from '../../api/meta.ts';
+import { Purposes } from '../../api/purpose.ts';
+import { quoteFractions } from '../../api/quantity.ts';
+import type { Catalog } from '../catalog.ts';
+
+// Completing fills only what is absent, so a second pass changes nothing and GitOps tools see no drift.
+
+export function complete<T extends KubeObject>(given: T, catalog: Catalog): T {
+  const object = structuredClone(given);
+  if (isA(Clusters, object)) return { ...object, ...completeCluster(object, catalog) };
+  if (isA(ClusterProviders, object)) object.spec.class = classOfProvider(object);
+  if (isA(ClusterRequests, object) && object.spec.requirements?.resources) {
+    object.spec.requirements.resources = quoteFractions(object.spec.requirements.resources);
+  }
+  if (isA(Purposes, object) && object.spec.template?.spec.capacity) {
+    object.spec.template.spec.capacity = quoteFractions(object.spec.template.spec.capacity);
+  }
+  return object;
+}
+
+/** What cannot be resolved yet stays absent. */
+export function completeCluster(cluster: Cluster, catalog: Catalog): Cluster {
+  const { spec } = cluster;
+  const clusterClass = catalog.classOf(spec);
+  const profile = catalog.profileOf(spec);
+  const purposes = [...new Set([spec.purposes ?? [], spec.purpose ?? []].flat())];
+  return {
+    ...cluster,
+    spec: {
+      ...spec,
+      ...(clusterClass && { class: clusterClass }),
+      ...(profile && { profile }),
+      ...(purposes.length > 0 && { purposes }),
+      ...(spec.capacity && { capacity: quoteFractions(spec.capacity) }),
+    },
+  };
+}
+
+export function withRequestFinalizer(request: ClusterRequest): ClusterRequest {
+  if (hasFinalizer(request, Finalizer.request)) return request;
+  const finalizers = [...(request.metadata.finalizers ?? []), Finalizer.request];
+  return { ...request, metadata: { ...request.metadata, finalizers } };
+}
+
+/** Names the cluster, and marks it as Berth's choice. */
+export function withAnswer(request: ClusterRequest, clusterKey: string): ClusterRequest {
+  const annotations = { ...request.metadata.annotations, [Annotation.answer]: clusterKey };
+  const spec = { ...request.spec, clusterRef: namespacedName(clusterKey) };
+  return { ...request, metadata: { ...request.metadata, annotations }, spec };
+}
+
+/** Whatever `spec.clusterRef` is left is then a pin. */
+export function withoutAnswerMark(request: ClusterRequest): ClusterRequest {
+  const { [Annotation.answer]: mark, ...annotations } = request.metadata.annotations ?? {};
+  return mark === undefined ? request : { ...request, metadata: { ...request.metadata, annotations } };
+}

@@ -1,0 +1,100 @@
+import { Label } from '../../api/keys.ts';
+import { formatSelector, matches } from '../../api/selector.ts';
+import { versionSatisfies } from '../../api/version.ts';
+import type { Catalog } from '../catalog.ts';
+import { type ClusterInfo, nameOf } from '../cluster-info.ts';
+import { check, denials } from '../judge.ts';
+import type { Placement, Violation } from '../rules/rule.ts';
+import { hasPurpose, type View } from '../view.ts';
+
+/** Why a cluster does not suit a request, in words that follow the cluster's name. */
+type Objection = string | false | undefined;
+
+interface Filter {
+  name: string;
+  objection(placement: Placement, view: View): Objection;
+  advice: string;
+}
+
+const FILTERS: readonly Filter[] = [
+  {
+    name: 'terminating',
+    objection: ({ cluster }, { landscape }) =>
+      (cluster.terminating || landscape.retiring.has(cluster.key)) && 'is being deleted',
+    advice: 'Use another cluster.',
+  },
+  {
+    name: 'unschedulable',
+    objection: ({ cluster }) => cluster.object.spec.unschedulable && 'is unschedulable',
+    advice: 'Have an administrator set spec.unschedulable of the Cluster to false.',
+  },
+  {
+    name: 'purpose',
+    objection: ({ request, purpose, cluster, usage }) =>
+      !purpose.spec.addPurpose &&
+      !hasPurpose(cluster, usage, request.purpose) &&
+      `lacks purpose "${request.purpose}", and that Purpose has addPurpose: false`,
+    advice: 'Have an administrator add the purpose to the Cluster.',
+  },
+  {
+    name: 'scope',
+    objection({ request, purpose, cluster }): Objection {
+      if (purpose.spec.scope !== 'Namespaced') return false;
+      const namespace = purpose.spec.template?.metadata?.namespace ?? request.namespace;
+      return cluster.object.metadata.namespace !== namespace && `is outside ${namespace}, the scope of the Purpose`;
+    },
+    advice: 'Use a cluster in that namespace.',
+  },
+  {
+    name: 'purpose selector',
+    objection: ({ purpose, cluster }) =>
+      !matches(purpose.spec.selector, cluster.object.metadata.labels) &&
+      `does not match ${formatSelector(purpose.spec.selector)}, the selector of the Purpose`,
+    advice: 'Have an administrator label the Cluster.',
+  },
+  {
+    name: 'class',
+    objection({ request: { requirements }, cluster }, { landscape }): Objection {
+      if (!requirements.class) return false;
+      const present = landscape.classOf(cluster.object.spec);
+      return present !== requirements.class && `has class "${present ?? ''}", not "${requirements.class}"`;
+    },
+    advice: 'Change or drop spec.requirements.class.',
+  },
+  {
+    name: 'version',
+    objection({ request: { requirements }, cluster }, { landscape }): Objection {
+      if (!requirements.kubernetesVersion) return false;
+      const present = versionOf(cluster, landscape);
+      if (versionSatisfies(present, requirements.kubernetesVersion)) return false;
+      return `has ${present ? `Kubernetes ${present}` : 'no known version'}, not ${requirements.kubernetesVersion}`;
+    },
+    advice: 'Widen or drop spec.requirements.kubernetesVersion.',
+  },
+  {
+    name: 'selector',
+    objection: ({ request: { requirements }, cluster }) =>
+      !matches(requirements.selector, cluster.object.metadata.labels) &&
+      `does not match ${formatSelector(requirements.selector)}`,
+    advice: 'Change or drop spec.requirements.selector.',
+  },
+];
+
+/** Everything that keeps a request off a cluster: the filters, and the rules that no Policy lowers. */
+export function misfits(placement: Placement, view: View): Violation[] {
+  const found: Violation[] = [];
+  for (const { name, objection, advice } of FILTERS) {
+    const words = objection(placement, view);
+    if (words)
+      found.push({ rule: 'request-fits', about: name, message: `${nameOf(placement.cluster)} ${words}`, advice });
+  }
+  return found.concat(denials(check('placement', placement, view), view.landscape));
+}
+
+/** What the provider reports, else what the spec asks for, else the only version that the profile offers. */
+export function versionOf({ object: { metadata, spec } }: ClusterInfo, catalog: Catalog): string | undefined {
+  const stated = metadata.labels?.[Label.kubernetesVersion] || spec.kubernetes?.version;
+  if (stated) return stated;
+  const offered = catalog.profiles.get(spec.profile ?? '')?.spec.supportedVersions;
+  return offered?.length === 1 ? offered[0]?.version : undefined;
+}

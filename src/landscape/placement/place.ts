@@ -1,0 +1,95 @@
+import { Clusters } from '../../api/cluster.ts';
+import { refOf } from '../../api/meta.ts';
+import { isExclusive, type Purpose } from '../../api/purpose.ts';
+import type { ClusterInfo } from '../cluster-info.ts';
+import { check, denials } from '../judge.ts';
+import type { Landscape } from '../landscape.ts';
+import type { RequestInfo } from '../request-info.ts';
+import { purposeMissing, usablePurpose } from '../rules/known-purpose.ts';
+import type { Violation } from '../rules/rule.ts';
+import { View } from '../view.ts';
+import { misfits } from './filters.ts';
+import { planCluster } from './new-cluster.ts';
+import { noFit } from './no-fit.ts';
+import { bestFit, objectionsToPlan, placementOn } from './search.ts';
+
+export type Reasons = [Violation, ...Violation[]];
+
+export type Decision =
+  | { outcome: 'placed'; cluster: ClusterInfo }
+  /** What is in the way should pass by itself, or a Policy lets the request in. It is stored, and tried again. */
+  | { outcome: 'waits'; reasons: Reasons }
+  | { outcome: 'refused'; reasons: Reasons };
+
+/** Decides where a request goes. Changes nothing: the caller takes the hold. */
+export function place(request: RequestInfo, landscape: Landscape, entropy: string): Decision {
+  const view = new View(landscape, { request: request.key });
+  const denied = denials(check('request', request, view), landscape);
+  if (isSome(denied)) return { outcome: 'refused', reasons: denied };
+
+  const purpose = usablePurpose(request, landscape);
+  if (!purpose) return { outcome: 'waits', reasons: [purposeMissing(request, landscape)] };
+
+  const decision =
+    request.pinned && request.target
+      ? checkPin(request, request.target, purpose, view)
+      : choose(request, purpose, view, entropy);
+  const lowered = decision.outcome === 'refused' && denials(decision.reasons, landscape).length === 0;
+  return lowered ? { ...decision, outcome: 'waits' } : decision;
+}
+
+function checkPin(request: RequestInfo, target: string, purpose: Purpose, view: View): Decision {
+  const cluster = view.cluster(target);
+  if (!cluster) return { outcome: 'waits', reasons: [clusterMissing(request, target)] };
+
+  const reasons = misfits(placementOn(cluster, request, purpose, view), view);
+  if (!isSome(reasons)) return { outcome: 'placed', cluster };
+  const settled = view.ignoring('hold', 'orphan');
+  const lasting = misfits(placementOn(cluster, request, purpose, settled), settled);
+  return isSome(lasting) ? { outcome: 'refused', reasons: lasting } : { outcome: 'waits', reasons };
+}
+
+function choose(request: RequestInfo, purpose: Purpose, view: View, entropy: string): Decision {
+  const existing = bestFit(request, purpose, view);
+  if (existing) return { outcome: 'placed', cluster: existing };
+
+  // Its own cluster is still there, under the claim of its former self. A second one would strand the data.
+  if (isExclusive(purpose) && bestFit(request, purpose, view.ignoring('orphan'))) {
+    return passing(request, 'the claim of an earlier request of the same name is still on its cluster');
+  }
+
+  const plan = planCluster(request, purpose, view, entropy);
+  const against = plan ? objectionsToPlan(plan, request, purpose, view) : [];
+  if (plan && !isSome(against)) return { outcome: 'placed', cluster: plan };
+
+  if (plan && isSome(against) && against.every(({ rule }) => rule === 'class-has-provider')) {
+    // The template's provider is the administrator's to bring. A class that the author named may be a slip.
+    const asked = request.requirements.class;
+    const templates = asked === undefined || asked === purpose.spec.template?.spec.class;
+    return { outcome: templates ? 'waits' : 'refused', reasons: against };
+  }
+
+  const settled = view.ignoring('hold');
+  if (bestFit(request, purpose, settled) || (plan && objectionsToPlan(plan, request, purpose, settled).length === 0)) {
+    return passing(request, 'the room that it needs is held for objects that were admitted a moment ago');
+  }
+  return { outcome: 'refused', reasons: [noFit(request, purpose, against, view)] };
+}
+
+function passing(request: RequestInfo, cause: string): Decision {
+  const message = `ClusterRequest ${request.key} has no cluster yet: ${cause}`;
+  return { outcome: 'waits', reasons: [{ rule: 'request-fits', message, advice: 'Berth tries again by itself.' }] };
+}
+
+export function clusterMissing(request: RequestInfo, target: string): Violation {
+  return {
+    rule: 'request-fits',
+    message: `ClusterRequest ${request.key} names Cluster ${target}, which does not exist`,
+    advice: 'Create or restore that Cluster, or file the request again without spec.clusterRef.',
+    doubt: { kind: Clusters, ref: refOf(target) },
+  };
+}
+
+export function isSome(violations: Violation[]): violations is Reasons {
+  return violations.length > 0;
+}

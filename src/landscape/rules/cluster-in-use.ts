@@ -1,0 +1,24 @@
+import { Clusters } from '../../api/cluster.ts';
+import { isA, keyOf } from '../../api/meta.ts';
+import { counted, listed } from '../phrases.ts';
+import type { Rule, Violation } from './rule.ts';
+
+/** A Cluster is not deleted while granted requests use it. */
+export const clusterInUse: Rule = {
+  removal(object, view): Violation[] {
+    if (!isA(Clusters, object)) return [];
+    const key = keyOf(object.metadata);
+    const users = view
+      .usageOf(key)
+      .tenants.filter(({ basis, request }) => basis === 'claim' && !request?.terminating)
+      .map((tenant) => tenant.id);
+    if (users.length === 0) return [];
+    return [
+      {
+        rule: 'cluster-in-use',
+        message: `Cluster ${key} is granted to ${counted(users.length, 'ClusterRequest')} (${listed(users)})`,
+        advice: 'Delete them first. To keep new requests away meanwhile, set spec.unschedulable to true.',
+      },
+    ];
+  },
+};

@@ -1,0 +1,50 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Clusters } from '../../api/cluster.ts';
+import { type ClusterRequest, ClusterRequests } from '../../api/cluster-request.ts';
+import { isA, keyOf } from '../../api/meta.ts';
+import { parseResources } from '../../api/quantity.ts';
+import { formatSelector } from '../../api/selector.ts';
+import type { Rule, Violation } from './rule.ts';
+
+const rule = 'immutable';
+
+/** Class, profile and a request's spec do not change. */
+export const immutable: Rule = {
+  change({ before, after }): Violation[] {
+    const key = keyOf(after.metadata);
+    if (isA(Clusters, before) && isA(Clusters, after)) {
+      return (['class', 'profile'] as const)
+        .filter((field) => before.spec[field] && before.spec[field] !== after.spec[field])
+        .map((field) => ({
+          rule,
+          message: `spec.${field} of Cluster ${key} cannot change from "${before.spec[field]}" to "${after.spec[field]}"`,
+          advice: 'Create another Cluster instead.',
+        }));
+    }
+    if (isA(ClusterRequests, before) && isA(ClusterRequests, after)) {
+      const [old, given] = [meaningOf(before), meaningOf(after)];
+      return Object.keys(old)
+        .filter((field) => !isDeepStrictEqual(old[field], given[field]))
+        .map((field) => ({
+          rule,
+          message: `spec.${field} of ClusterRequest ${key} cannot change`,
+          advice: 'File a new request, and delete this one when its cluster is no longer needed.',
+        }));
+    }
+    return [];
+  },
+};
+
+/** `1` and `1000m` are one amount, and an empty selector is none. */
+function meaningOf({ spec }: ClusterRequest): Record<string, unknown> {
+  const { resources, selector, kubernetesVersion, class: clusterClass } = spec.requirements ?? {};
+  return {
+    purpose: spec.purpose,
+    clusterRef: spec.clusterRef,
+    waitForClusterDeletion: spec.waitForClusterDeletion,
+    'requirements.resources': parseResources(resources),
+    'requirements.class': clusterClass,
+    'requirements.kubernetesVersion': kubernetesVersion,
+    'requirements.selector': formatSelector(selector),
+  };
+}

@@ -1,0 +1,28 @@
+import { type ClusterInfo, nameOf } from '../cluster-info.ts';
+import { counted, listed } from '../phrases.ts';
+import { hasPurpose, type View } from '../view.ts';
+import type { Rule, Violation } from './rule.ts';
+
+/** `maxClusters` is kept. A cluster that is being deleted no longer counts. */
+export const purposeLimit: Rule = {
+  cluster: (cluster, view) =>
+    cluster.terminating ? [] : cluster.purposes.flatMap((name) => check(cluster, name, view)),
+
+  placement: ({ request, cluster, usage }, view) =>
+    hasPurpose(cluster, usage, request.purpose) ? [] : check(cluster, request.purpose, view),
+};
+
+function check(cluster: ClusterInfo, name: string, view: View): Violation[] {
+  const limit = view.landscape.purposes.get(name)?.spec.maxClusters;
+  if (!limit) return [];
+  const others = view.serving(name).filter((key) => key !== cluster.key);
+  if (others.length < limit) return [];
+  return [
+    {
+      rule: 'purpose-limit',
+      about: name,
+      message: `${nameOf(cluster)} cannot have purpose "${name}", which is limited to ${counted(limit, 'cluster')} and already has ${listed(others)}`,
+      advice: `Free a cluster of that purpose, or raise spec.maxClusters of Purpose ${name}.`,
+    },
+  ];
+}

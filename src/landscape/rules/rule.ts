@@ -1,0 +1,47 @@
+import type { ClusterProvider } from '../../api/cluster-provider.ts';
+import type { Kind, KubeObject, ObjectRef } from '../../api/meta.ts';
+import type { RuleId } from '../../api/policy.ts';
+import type { Purpose } from '../../api/purpose.ts';
+import type { ClusterInfo } from '../cluster-info.ts';
+import type { RequestInfo } from '../request-info.ts';
+import type { Usage } from '../usage.ts';
+import type { View } from '../view.ts';
+
+/** One request on one cluster. */
+export interface Placement {
+  request: RequestInfo;
+  purpose: Purpose;
+  cluster: ClusterInfo;
+  /** The cluster's other tenants. */
+  usage: Usage;
+}
+
+/** What a rule can be asked about. */
+export interface Subjects {
+  cluster: ClusterInfo;
+  request: RequestInfo;
+  purpose: Purpose;
+  provider: ClusterProvider;
+  placement: Placement;
+  change: { before: KubeObject; after: KubeObject };
+  removal: KubeObject;
+}
+
+export interface Violation {
+  rule: RuleId;
+  /** Tells a rule's violations on one object apart, so that an update answers only for those it adds. */
+  about?: string;
+  /** What is wrong, naming the objects. No full stop. */
+  message: string;
+  /** What to do, in whole sentences. */
+  advice: string;
+  /** An object that the cache may simply not show yet. Admission reads it live before it refuses. */
+  doubt?: { kind: Kind; ref: ObjectRef };
+}
+
+/** A rule says what is wrong with each sort of subject that it knows. It is pure. */
+export type Rule = { [On in keyof Subjects]?: (subject: Subjects[On], view: View) => Violation[] };
+
+export function formatViolation({ rule, message, advice }: Violation): string {
+  return `${rule}: ${message}. ${advice}`;
+}

@@ -1,0 +1,82 @@
+import type { Amount } from '../api/quantity.ts';
+import type { RequestInfo } from './request-info.ts';
+
+/** Why a tenant counts against a cluster. An `orphan` is a claim whose request is unknown. */
+export type Basis = 'claim' | 'orphan' | 'answer' | 'pin' | 'hold';
+
+export interface Tenant {
+  /** The request's key, or an orphan's uid. */
+  id: string;
+  basis: Basis;
+  request?: RequestInfo;
+}
+
+/** The tenants of one cluster, with running totals. */
+export class Usage {
+  readonly #tenants = new Map<string, Tenant>();
+  readonly #resources = new Map<string, Amount>();
+  readonly #purposes = new Map<string, number>();
+  readonly #bases = new Map<Basis, number>();
+
+  constructor(tenants: Iterable<Tenant> = []) {
+    for (const tenant of tenants) this.set(tenant);
+  }
+
+  get size(): number {
+    return this.#tenants.size;
+  }
+
+  get tenants(): Tenant[] {
+    return [...this.#tenants.values()];
+  }
+
+  /** How many tenants asked for each purpose. */
+  get purposes(): ReadonlyMap<string, number> {
+    return this.#purposes;
+  }
+
+  get resources(): ReadonlyMap<string, Amount> {
+    return this.#resources;
+  }
+
+  used(resource: string): Amount {
+    return this.#resources.get(resource) ?? 0n;
+  }
+
+  count(basis: Basis): number {
+    return this.#bases.get(basis) ?? 0;
+  }
+
+  /** Leaves out one tenant and whole bases. Costs nothing when there is nothing to leave out. */
+  without(id: string | undefined, bases: readonly Basis[]): Usage {
+    if (!(id && this.#tenants.has(id)) && !bases.some((basis) => this.#bases.has(basis))) return this;
+    return new Usage(this.tenants.filter((tenant) => tenant.id !== id && !bases.includes(tenant.basis)));
+  }
+
+  set(tenant: Tenant): void {
+    this.delete(tenant.id);
+    this.#tenants.set(tenant.id, tenant);
+    this.#tally(tenant, 1);
+  }
+
+  delete(id: string): void {
+    const tenant = this.#tenants.get(id);
+    if (!tenant) return;
+    this.#tenants.delete(id);
+    this.#tally(tenant, -1);
+  }
+
+  #tally({ basis, request }: Tenant, sign: 1 | -1): void {
+    keepUnlessZero(this.#bases, basis, this.count(basis) + sign);
+    if (!request) return;
+    keepUnlessZero(this.#purposes, request.purpose, (this.#purposes.get(request.purpose) ?? 0) + sign);
+    for (const [resource, amount] of request.resources) {
+      keepUnlessZero(this.#resources, resource, this.used(resource) + amount * BigInt(sign));
+    }
+  }
+}
+
+function keepUnlessZero<Key, Total extends number | bigint>(totals: Map<Key, Total>, key: Key, total: Total): void {
+  if (total) totals.set(key, total);
+  else totals.delete(key);
+}

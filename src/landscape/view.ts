@@ -1,0 +1,79 @@
+import type { ClusterInfo } from './cluster-info.ts';
+import type { Landscape } from './landscape.ts';
+import { type Basis, type Tenant, Usage } from './usage.ts';
+
+/**
+ * The landscape as one decision sees it. A request does not compete with itself, and asking again with a basis
+ * left out tells whether only that basis is in the way. Valid until the landscape next changes.
+ */
+export class View {
+  readonly landscape: Landscape;
+  readonly #self: string | undefined;
+  readonly #ignored: readonly Basis[];
+  readonly #serving = new Map<string, string[]>();
+
+  constructor(landscape: Landscape, leaveOut: { request?: string; bases?: readonly Basis[] } = {}) {
+    this.landscape = landscape;
+    this.#self = leaveOut.request;
+    this.#ignored = leaveOut.bases ?? [];
+  }
+
+  ignoring(...bases: Basis[]): View {
+    return new View(this.landscape, { request: this.#self, bases: [...this.#ignored, ...bases] });
+  }
+
+  get countsHolds(): boolean {
+    return !this.#ignored.includes('hold');
+  }
+
+  usageOf(clusterKey: string): Usage {
+    return this.landscape.usageOf(clusterKey).without(this.#self, this.#ignored);
+  }
+
+  /** What the claims on this very object add up to. It need not be the stored one. */
+  claimsOn(cluster: ClusterInfo): Usage {
+    return new Usage(
+      [...cluster.claims].flatMap((uid): Tenant[] => {
+        const request = this.landscape.requestByUid(uid);
+        return request ? [{ id: request.key, basis: 'claim', request }] : [];
+      }),
+    );
+  }
+
+  /** A plan exists only through its tenants. */
+  cluster(key: string): ClusterInfo | undefined {
+    const cluster = this.landscape.clusters.get(key);
+    return cluster && this.#exists(cluster) ? cluster : undefined;
+  }
+
+  clusters(): ClusterInfo[] {
+    return [...this.landscape.clusters.values()].filter((cluster) => this.#exists(cluster));
+  }
+
+  /** The keys of the clusters that have a purpose or are about to, and are not being deleted. */
+  serving(purpose: string): string[] {
+    let keys = this.#serving.get(purpose);
+    if (!keys) {
+      const arriving = this.countsHolds ? this.landscape.arrivingClusters.values() : [];
+      const clusters = [...this.clusters(), ...arriving].filter(
+        (cluster) => !cluster.terminating && hasPurpose(cluster, this.usageOf(cluster.key), purpose),
+      );
+      keys = [...new Set(clusters.map((cluster) => cluster.key))].sort();
+      this.#serving.set(purpose, keys);
+    }
+    return keys;
+  }
+
+  #exists(cluster: ClusterInfo): boolean {
+    return !cluster.planned || this.usageOf(cluster.key).size > 0;
+  }
+}
+
+/** A cluster has the purposes that it lists, and those that its tenants are about to add. */
+export function hasPurpose(cluster: ClusterInfo, usage: Usage, purpose: string): boolean {
+  return cluster.purposes.includes(purpose) || usage.purposes.has(purpose);
+}
+
+export function purposesOf(cluster: ClusterInfo, usage: Usage): string[] {
+  return [...new Set([...cluster.purposes, ...usage.purposes.keys()])];
+}
