@@ -1,0 +1,53 @@
+import { createReadStream } from 'node:fs';
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { extname, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { getSystemErrorMap } from 'node:util';
+import { checkSize, LIMITS } from './limits.ts';
+
+const EXTENSIONS = ['.yaml', '.yml', '.json'];
+
+/** A file stands for itself, whatever its name. A folder stands for its YAML and JSON files, in name order. */
+export async function listFiles(path: string, recursive: boolean): Promise<string[]> {
+  const stats = await stat(path).catch(unreadable(path));
+  return stats.isDirectory() ? listFolder(path, recursive, new Set()) : [path];
+}
+
+export async function readText(path: string): Promise<string> {
+  // A pipe has no size to check first, so read just past the limit.
+  const bytes = await buffer(createReadStream(path, { end: LIMITS.bytes })).catch(unreadable(path));
+  checkSize(bytes.length, path);
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new Error(`${path}: not UTF-8 text; save it as UTF-8`, { cause });
+  }
+}
+
+async function listFolder(folder: string, recursive: boolean, visited: Set<string>): Promise<string[]> {
+  // Links are followed, and may lead back.
+  const real = await realpath(folder);
+  if (visited.has(real)) return [];
+  visited.add(real);
+
+  const files: string[] = [];
+  for (const name of (await readdir(folder).catch(unreadable(folder))).sort()) {
+    // A mounted ConfigMap keeps its files in `..data` and `..<time>`, and links each key to them.
+    if (name.startsWith('..')) continue;
+    const path = join(folder, name);
+    const stats = await stat(path).catch(() => undefined);
+    if (stats?.isDirectory()) {
+      if (recursive) files.push(...(await listFolder(path, recursive, visited)));
+    } else if (EXTENSIONS.includes(extname(name))) {
+      files.push(path);
+    }
+  }
+  return files;
+}
+
+function unreadable(path: string): (cause: NodeJS.ErrnoException) => never {
+  return (cause) => {
+    const [, description = cause.message] = getSystemErrorMap().get(cause.errno ?? 0) ?? [];
+    throw new Error(`${path}: ${description}`, { cause });
+  };
+}

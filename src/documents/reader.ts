@@ -1,0 +1,86 @@
+import { type LoadOptions, loadAll, YAMLException } from 'js-yaml';
+import { KUBECTL_SCHEMA, refuseMappingAsKey } from './dialect.ts';
+import { listFiles, readText } from './files.ts';
+import { AliasGuard, checkSize, LIMITS } from './limits.ts';
+import { LineIndex } from './line-index.ts';
+
+/** One YAML or JSON document, or one item of a `kind: List`. */
+export interface Document {
+  /** Plain JSON data that shares nothing with other values, even where the text used aliases. */
+  value: unknown;
+  source: string;
+  /** `file:line` of the key at `path` in `value`, or of its nearest parent. */
+  locate(path: readonly PropertyKey[]): string;
+}
+
+/**
+ * Reads a user's text as kubectl would, within `LIMITS`. Empty documents are left out and Lists are flattened.
+ * An error is one line that starts with `source` and the line number. It shows no excerpt, as the text may be a Secret.
+ */
+export function readDocuments(text: string, source: string): Document[] {
+  checkSize(Buffer.byteLength(text), source);
+  // Lines take more memory than values and are seldom asked for, so the first question parses again.
+  let lines: LineIndex | undefined;
+  return parseValues(text, source).flatMap((value, document) =>
+    flatten({
+      value,
+      source,
+      locate(path: readonly PropertyKey[]): string {
+        lines ??= indexLines(text);
+        return `${source}:${lines.lineOf(document, path)}`;
+      },
+    }),
+  );
+}
+
+/** Reads files, and the `.yaml`, `.yml` and `.json` files of folders in name order. */
+export async function readDocumentFiles(
+  paths: readonly string[],
+  { recursive = false }: { recursive?: boolean } = {},
+): Promise<Document[]> {
+  const documents: Document[][] = [];
+  for (const path of paths) {
+    for (const file of await listFiles(path, recursive)) documents.push(readDocuments(await readText(file), file));
+  }
+  return documents.flat();
+}
+
+/** With js-yaml, because `yaml` is over ten times slower on a large dump and needs 80 times its size in memory. */
+function parse(text: string, listener: LoadOptions['listener']): unknown[] {
+  // Merging needs no limit of its own: it copies no more than its aliases expand to.
+  const options = { schema: KUBECTL_SCHEMA, listener, maxDepth: LIMITS.depth, maxTotalMergeKeys: -1 };
+  return loadAll(text, null, options);
+}
+
+function indexLines(text: string): LineIndex {
+  const lines = new LineIndex();
+  parse(text, (event, state) => lines.observe(event, state));
+  return lines;
+}
+
+function parseValues(text: string, source: string): unknown[] {
+  const aliases = new AliasGuard();
+  try {
+    const values = parse(text, (event, state) => {
+      aliases.observe(event, state);
+      if (event === 'close') refuseMappingAsKey(state);
+    });
+    return aliases.found ? JSON.parse(JSON.stringify(values)) : values;
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw new Error(`${source}: ${(error as Error).message}`);
+    // The exception holds the whole text, so it is not kept as the cause.
+    throw new Error(`${source}:${(error.mark?.line ?? 0) + 1}: ${error.reason.replace(/\s+/g, ' ')}`);
+  }
+}
+
+function flatten(document: Document): Document[] {
+  const { value, source, locate } = document;
+  if (value === null || value === undefined) return [];
+  const { kind, items } = value as { kind?: unknown; items?: unknown };
+  if (kind !== 'List') return [document];
+  if (items === null || items === undefined) return [];
+  if (!Array.isArray(items)) throw new Error(`${locate(['items'])}: the items of a List must be a list`);
+  return items.flatMap((item: unknown, index) =>
+    flatten({ value: item, source, locate: (path) => locate(['items', index, ...path]) }),
+  );
+}
