@@ -9,7 +9,7 @@ export interface SupervisedOptions {
   args: string[];
   env?: NodeJS.ProcessEnv;
   logFile: string;
-  /** Whether the program serves; must not reject. Without one, a program is up at first, and once a restart lasts. */
+  /** Whether the program serves; must not reject. Without one, it counts as up unless it has just died. */
   probe?: (signal: AbortSignal) => Promise<boolean>;
   /** The time from SIGTERM to SIGKILL. */
   graceMs: number;
@@ -111,7 +111,7 @@ export class Supervised {
         clearTimeout(killer);
         alive.abort();
         const cause = this.#log.cause();
-        return `${name} ${how}${cause ? `: ${cause}` : ''} (see ${this.#log.path})`;
+        return `${name} ${how}${cause ? ` after logging: ${cause}` : ''} (see ${this.#log.path})`;
       });
       return { alive: alive.signal, ended };
     } catch (error) {
