@@ -78,3 +78,11 @@ export const Clusters: Definition<Cluster> = {
   spec: clusterSpec,
   status,
 };
+
+/** The name, in Berth's namespace, of the Cluster that Berth runs in. */
+export const PLATFORM_CLUSTER = 'platform';
+
+/** For a cluster that has one address, inside and out. */
+export function apiServerEndpoints(url: string): Endpoint[] {
+  return ['apiserver-external', 'apiserver-internal'].map((name) => ({ name, url }));
+}

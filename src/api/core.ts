@@ -1,4 +1,4 @@
-import type { V1Namespace, V1Secret } from '@kubernetes/client-node';
+import type { V1ConfigMap, V1CustomResourceDefinition, V1Namespace, V1Secret } from '@kubernetes/client-node';
 import type { Kind, Wire } from './meta.ts';
 
 export type Namespace = Wire<V1Namespace>;
@@ -11,3 +11,19 @@ export const Namespaces: Kind<Namespace> = {
 
 export type Secret = Wire<V1Secret>;
 export const Secrets: Kind<Secret> = { apiVersion: 'v1', kind: 'Secret', plural: 'secrets', namespaced: true };
+
+export type ConfigMap = Wire<V1ConfigMap>;
+export const ConfigMaps: Kind<ConfigMap> = {
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  plural: 'configmaps',
+  namespaced: true,
+};
+
+export type CustomResourceDefinition = Wire<V1CustomResourceDefinition>;
+export const CustomResourceDefinitions: Kind<CustomResourceDefinition> = {
+  apiVersion: 'apiextensions.k8s.io/v1',
+  kind: 'CustomResourceDefinition',
+  plural: 'customresourcedefinitions',
+  namespaced: false,
+};

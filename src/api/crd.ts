@@ -51,7 +51,9 @@ export function crdOf(definition: Definition): KubeObject & { spec: object } {
 function structural(schema: Schema): Schema {
   const { $schema: _dialect, propertyNames: _keys, properties, items, additionalProperties, ...rest } = schema;
   const open = { 'x-kubernetes-preserve-unknown-fields': true };
-  if (rest.anyOf && !rest['x-kubernetes-int-or-string']) return { description: rest.description, ...open };
+  if (rest['x-kubernetes-int-or-string'])
+    return { ...rest, type: undefined, anyOf: [{ type: 'integer' }, { type: 'string' }] };
+  if (rest.anyOf) return { description: rest.description, ...open };
   if (rest.maximum === Number.MAX_SAFE_INTEGER) Object.assign(rest, { maximum: undefined, format: 'int64' });
   if (rest.minimum === Number.MIN_SAFE_INTEGER) rest.minimum = undefined;
 

@@ -15,6 +15,8 @@ export const Label = {
   kubernetesVersion: 'clusters.openmcp.cloud/k8sversion',
   deleteWithoutRequests: 'clusters.openmcp.cloud/delete-without-requests',
   randomizeClusterName: 'clusters.openmcp.cloud/randomize-cluster-name',
+  /** On a ClusterProfile: the built-in provider that wrote it, and removes it again. */
+  builtIn: `${BERTH_PREFIX}built-in`,
 } as const;
 
 export const Annotation = {

@@ -49,7 +49,6 @@ const quantity = z
   })
   .meta({
     'x-kubernetes-int-or-string': true,
-    anyOf: [{ type: 'integer' }, { type: 'string' }],
     pattern: QUANTITY.source,
   });
 

@@ -1,0 +1,125 @@
+import { Clusters } from '../api/cluster.ts';
+import { ClusterProviders } from '../api/cluster-provider.ts';
+import { isA, isTerminating, type Kind, type KubeObject, type ObjectRef } from '../api/meta.ts';
+import { onAbort } from '../kube/abort.ts';
+import { clusterInfo } from '../landscape/cluster-info.ts';
+import type { Landscape } from '../landscape/landscape.ts';
+import type { Cache } from './cache.ts';
+
+const PATIENCE_MS = 1000;
+/** Patience, a live read after it and one more before a refusal must all fit in the webhooks' 3 s. */
+const LIVE_READ_MS = 450;
+
+/** A create has no `before`, a delete no `after`. */
+export interface Write {
+  kind: Kind;
+  key: string;
+  before?: KubeObject;
+  after?: KubeObject;
+}
+
+interface Pending extends Write {
+  settled: Promise<void>;
+  settle(): void;
+  timer: NodeJS.Timeout;
+}
+
+/**
+ * The writes that this replica admitted and its cache does not show yet. A decision waits for them, so that the
+ * objects of one file see each other however far the watch lags.
+ */
+export class AdmittedWrites {
+  readonly #pending = new Map<string, Pending>();
+  readonly #awaited = new Set<Pending>();
+  readonly #listeners = new Set<() => void>();
+
+  constructor(
+    private readonly cache: Cache,
+    private readonly landscape: Landscape,
+    private readonly lifetimeMs: number,
+  ) {}
+
+  remember(write: Write): void {
+    const id = idOf(write.kind, write.key);
+    this.#forget(id);
+    const object = write.after ?? write.before;
+    if (!object || this.#isShown(write)) return;
+
+    let resolve = (): void => {};
+    const pending: Pending = {
+      ...write,
+      settled: new Promise((done) => {
+        resolve = done;
+      }),
+      settle: () => {
+        this.#awaited.delete(pending);
+        resolve();
+      },
+      timer: setTimeout(() => void this.#losePatience(id, pending, object.metadata), PATIENCE_MS).unref(),
+    };
+    this.#pending.set(id, pending);
+    this.#awaited.add(pending);
+    if (write.after && isA(Clusters, write.after))
+      this.landscape.arrivingClusters.set(write.key, clusterInfo(write.after));
+    if (write.after && isA(ClusterProviders, write.after)) this.landscape.arrivingProviders.set(write.key, write.after);
+  }
+
+  /** Call when the cache's copy of an object changes. */
+  observe(kind: Kind, key: string): void {
+    const id = idOf(kind, key);
+    const pending = this.#pending.get(id);
+    if (pending && this.#isShown(pending)) this.#forget(id);
+  }
+
+  /** Tells `listener` of each write that gives up its place without having been seen, until `signal` aborts. */
+  onExpiry(signal: AbortSignal, listener: () => void): void {
+    this.#listeners.add(listener);
+    onAbort(signal, () => this.#listeners.delete(listener));
+  }
+
+  /** Resolves once the cache shows the writes that `matter`, or a live read has had the last word on them. */
+  async settled(matter: (write: Write) => boolean): Promise<void> {
+    if (this.#awaited.size > 0) await Promise.all([...this.#awaited].filter(matter).map((write) => write.settled));
+  }
+
+  /** One live read into the cache. If it fails, the cache's word stands. */
+  async readLive(kind: Kind, ref: ObjectRef): Promise<void> {
+    await this.cache
+      .of(kind)
+      .refresh(ref, { timeoutMs: LIVE_READ_MS })
+      .catch(() => {});
+  }
+
+  /** The write has probably failed. Nobody waits for it any longer, but it keeps its place for as long as a hold. */
+  async #losePatience(id: string, pending: Pending, ref: ObjectRef): Promise<void> {
+    const expire = (): void => {
+      this.#forget(id);
+      for (const listener of this.#listeners) listener();
+    };
+    pending.timer = setTimeout(expire, this.lifetimeMs - PATIENCE_MS).unref();
+    await this.readLive(pending.kind, ref);
+    pending.settle();
+  }
+
+  #isShown({ kind, key, before, after }: Write): boolean {
+    const cached = this.cache.of(kind).get(key);
+    if (!before) return cached?.metadata.uid === after?.metadata.uid;
+    if (!cached || cached.metadata.uid !== before.metadata.uid) return !after;
+    if (!after) return isTerminating(cached);
+    return Number(cached.metadata.resourceVersion) > Number(before.metadata.resourceVersion);
+  }
+
+  #forget(id: string): void {
+    const pending = this.#pending.get(id);
+    if (!pending) return;
+    this.#pending.delete(id);
+    clearTimeout(pending.timer);
+    if (pending.kind === Clusters) this.landscape.arrivingClusters.delete(pending.key);
+    if (pending.kind === ClusterProviders) this.landscape.arrivingProviders.delete(pending.key);
+    pending.settle();
+  }
+}
+
+function idOf(kind: Kind, key: string): string {
+  return `${kind.kind} ${key}`;
+}

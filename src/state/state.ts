@@ -1,0 +1,57 @@
+import type { Logger } from 'pino';
+import { ClusterRequests } from '../api/cluster-request.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { EventRecorder } from '../kube/events.ts';
+import { INDEXED_KINDS, index, unindex } from '../landscape/indexing.ts';
+import { Landscape } from '../landscape/landscape.ts';
+import { AdmittedWrites } from './admitted-writes.ts';
+import { Cache } from './cache.ts';
+import { Holds } from './holds.ts';
+import { explainMissingKinds } from './snapshot.ts';
+
+/** What the webhooks and controllers of one process share. */
+export interface State {
+  /** Berth's own namespace. */
+  namespace: string;
+  client: KubeClient;
+  cache: Cache;
+  landscape: Landscape;
+  holds: Holds;
+  admitted: AdmittedWrites;
+  events: EventRecorder;
+  log: Logger;
+}
+
+/** Works for as long as this replica holds the Lease, and resolves once it has stopped. */
+export type Controller = (state: State, leading: AbortSignal) => Promise<void>;
+
+export interface StateOptions {
+  namespace: string;
+  client: KubeClient;
+  log: Logger;
+  holdMs?: number;
+}
+
+/** Resolves when the landscape is complete, and keeps it current until `signal` aborts. */
+export async function followLandscape(
+  { namespace, client, log, holdMs }: StateOptions,
+  signal: AbortSignal,
+): Promise<State> {
+  const cache = new Cache(client, log, signal);
+  const landscape = new Landscape();
+  const holds = new Holds(landscape, holdMs);
+  const admitted = new AdmittedWrites(cache, landscape, holds.lifetimeMs);
+
+  // These handlers come first, so every later one finds the landscape already changed.
+  for (const kind of INDEXED_KINDS) {
+    cache.watch(kind, signal, ({ key, object, next }) => {
+      if (next) index(landscape, object);
+      else unindex(landscape, object);
+      if (next && kind === ClusterRequests) holds.release(key);
+      admitted.observe(kind, key);
+    });
+  }
+  await cache.filled(...INDEXED_KINDS).catch(explainMissingKinds);
+  const events = new EventRecorder(client, { component: 'berth', log });
+  return { namespace, client, cache, landscape, holds, admitted, events, log };
+}
