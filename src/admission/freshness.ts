@@ -1,0 +1,26 @@
+import { ClusterRequests } from '../api/cluster-request.ts';
+import { keyOf } from '../api/meta.ts';
+import type { Violation } from '../landscape/rules/rule.ts';
+import type { State } from '../state/state.ts';
+import type { Call } from './review.ts';
+
+const MAX_LIVE_READS = 4;
+
+/** Waits for the cache to show the writes admitted before this call. */
+export function catchUp(call: Call, { admitted }: State): Promise<void> {
+  // Another request's create is covered by its hold, so a burst of them waits for nothing. Deletes do wait, because
+  // the rules on deletion count only what is stored.
+  return admitted.settled(
+    ({ kind, key, before }) =>
+      kind !== ClusterRequests || before !== undefined || key === call.key || call.operation === 'DELETE',
+  );
+}
+
+/** Reads live each object whose absence from the cache could explain a violation. False if there is none. */
+export async function settleDoubts(violations: Violation[], { admitted }: State): Promise<boolean> {
+  const doubts = new Map(
+    violations.flatMap(({ doubt }) => (doubt ? [[`${doubt.kind.kind} ${keyOf(doubt.ref)}`, doubt]] : [])),
+  );
+  await Promise.all([...doubts.values()].slice(0, MAX_LIVE_READS).map(({ kind, ref }) => admitted.readLive(kind, ref)));
+  return doubts.size > 0;
+}

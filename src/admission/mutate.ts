@@ -1,0 +1,30 @@
+import { ClusterRequests } from '../api/cluster-request.ts';
+import { isA, type KubeObject } from '../api/meta.ts';
+import { complete } from '../landscape/mutation/complete.ts';
+import { restore } from '../landscape/mutation/restore.ts';
+import { View } from '../landscape/view.ts';
+import type { State } from '../state/state.ts';
+import { type Answer, allowed, patched } from './answer.ts';
+import { catchUp } from './freshness.ts';
+import { refuseInput, specProblems } from './input.ts';
+import { resolveRequest } from './resolve-request.ts';
+import type { Call } from './review.ts';
+
+/** Fills in what is absent, puts back what an update dropped, and gives a new request its cluster. */
+export async function mutate(call: Call, state: State, holdsLease: () => boolean): Promise<Answer> {
+  const { operation, object, before } = call;
+  if (operation === 'DELETE') return allowed();
+
+  // What is wrong with an update's spec as a whole, restoring may mend. The validating call judges the result.
+  const problems = specProblems(call).filter(({ path }) => !before || path.length > 1 || !hasSpec(object));
+  if (problems.length > 0) return refuseInput(call, problems);
+
+  await catchUp(call, state);
+  if (!before && isA(ClusterRequests, object)) return resolveRequest(call, object, state, holdsLease);
+  const restored = before ? restore(before, object, new View(state.landscape)) : object;
+  return patched(object, complete(restored, state.landscape));
+}
+
+function hasSpec({ spec }: KubeObject & { spec?: unknown }): boolean {
+  return typeof spec === 'object' && spec !== null && !Array.isArray(spec);
+}

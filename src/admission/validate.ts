@@ -1,0 +1,57 @@
+import { isDeepStrictEqual } from 'node:util';
+import { ClusterRequests } from '../api/cluster-request.ts';
+import { isTerminating, type KubeObject } from '../api/meta.ts';
+import { INDEXED_KINDS } from '../landscape/indexing.ts';
+import { actionFor, check, checkObject, checkUpdate, denials } from '../landscape/judge.ts';
+import { formatViolation, type Violation } from '../landscape/rules/rule.ts';
+import { View } from '../landscape/view.ts';
+import type { State } from '../state/state.ts';
+import { type Answer, allowed, denied } from './answer.ts';
+import { catchUp, settleDoubts } from './freshness.ts';
+import { refuseInput, specProblems } from './input.ts';
+import type { Call } from './review.ts';
+
+/** Judges the object as it will be stored, after every mutating webhook has had its say. */
+export async function validate(call: Call, state: State): Promise<Answer> {
+  const problems = call.operation === 'DELETE' ? [] : specProblems(call);
+  if (problems.length > 0) return refuseInput(call, problems);
+
+  const { landscape } = state;
+  await catchUp(call, state);
+  let violations = violationsOf(call, new View(landscape));
+  if (violations.length > 0) {
+    await settleDoubts(violations, state);
+    violations = violationsOf(call, new View(landscape));
+  }
+
+  // No await from here on: a rival for the same class or the last place must find this write remembered.
+  const refused = denials(violations, landscape);
+  if (refused.length > 0) return denied(refused);
+  if (!call.dryRun) remember(call, state);
+  return allowed(violations.filter((violation) => actionFor(violation, landscape) === 'Warn').map(formatViolation));
+}
+
+function violationsOf({ operation, object, before }: Call, view: View): Violation[] {
+  if (operation === 'DELETE') return isTerminating(object) ? [] : check('removal', object, view);
+  return before ? checkUpdate(before, object, view) : checkObject(object, view);
+}
+
+/** A write that will not happen, or changes nothing that a rule reads, would only be waited for in vain. */
+function remember({ operation, kind, key, object, before }: Call, { admitted, cache }: State): void {
+  if (!INDEXED_KINDS.includes(kind)) return;
+  if (operation === 'DELETE') admitted.remember({ kind, key, before: object });
+  else if (before ? kind !== ClusterRequests && differs(before, object) : !isLive(cache.of(kind).get(key))) {
+    admitted.remember({ kind, key, before, after: object });
+  }
+}
+
+function isLive(object: KubeObject | undefined): boolean {
+  return object !== undefined && !isTerminating(object);
+}
+
+function differs({ metadata: before }: KubeObject, { metadata: after }: KubeObject): boolean {
+  return (
+    before.generation !== after.generation ||
+    !isDeepStrictEqual([before.labels, before.annotations], [after.labels, after.annotations])
+  );
+}
