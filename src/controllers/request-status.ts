@@ -1,0 +1,43 @@
+import { ClusterRequests } from '../api/cluster-request.ts';
+import { findCondition, withConditions } from '../api/conditions.ts';
+import { namespacedName } from '../api/meta.ts';
+import type { RequestInfo } from '../landscape/request-info.ts';
+import { formatViolation, type Violation } from '../landscape/rules/rule.ts';
+import type { State } from '../state/state.ts';
+
+const type = 'Granted';
+
+/** Carries the request's resourceVersion, so a request that has moved or is leaving is not granted. */
+export async function grant({ object }: RequestInfo, clusterKey: string, { cache }: State): Promise<void> {
+  const observed = { type, status: 'True', reason: 'Granted', message: `Cluster ${clusterKey} is granted.` } as const;
+  await cache.setStatus(ClusterRequests, object, {
+    phase: 'Granted',
+    cluster: namespacedName(clusterKey),
+    observedGeneration: object.metadata.generation,
+    conditions: withConditions(object.status?.conditions, [observed], new Date()),
+  });
+}
+
+export function reportViolation(request: RequestInfo, violation: Violation, state: State): Promise<void> {
+  const reason = violation.rule.replace(/(?:^|-)(.)/g, (_match, letter: string) => letter.toUpperCase());
+  return reportWaiting(request, reason, formatViolation(violation), state);
+}
+
+/** Says why a request has no cluster. The message may change often; only a new reason is worth an Event. */
+export async function reportWaiting(
+  request: RequestInfo,
+  reason: string,
+  message: string,
+  state: State,
+): Promise<void> {
+  const { object, granted } = request;
+  await state.cache.setStatus(ClusterRequests, object, {
+    // `status.cluster` is written once, so a grant whose cluster was lost keeps it.
+    phase: granted ? object.status?.phase : 'Pending',
+    observedGeneration: object.metadata.generation,
+    conditions: withConditions(object.status?.conditions, [{ type, status: 'False', reason, message }], new Date()),
+  });
+  if (findCondition(object.status?.conditions, type)?.reason !== reason) {
+    state.events.record(object, { type: 'Warning', reason, message });
+  }
+}
