@@ -1,0 +1,112 @@
+import { type Cluster, Clusters } from '../api/cluster.ts';
+import { type BuiltIn, type ClusterProvider, ClusterProviders } from '../api/cluster-provider.ts';
+import { findCondition, withConditions } from '../api/conditions.ts';
+import { Finalizer, Label } from '../api/keys.ts';
+import { isPaused, isTerminating } from '../api/meta.ts';
+import { messageOf } from '../kube/errors.ts';
+import { type Outcome, WorkQueue } from '../kube/queue.ts';
+import { cut } from '../landscape/names.ts';
+import { isStale } from '../state/cache.ts';
+import type { State } from '../state/state.ts';
+import type { Driver, DriverFactory, Report } from './driver.ts';
+
+const WORKERS = 16;
+
+/** Takes the Clusters of one built-in provider through their life: finalizer, driver, status, teardown. */
+export function runClusters(
+  builtIn: BuiltIn,
+  createDriver: DriverFactory,
+  state: State,
+  leading: AbortSignal,
+): { driver: Driver; done: Promise<void> } {
+  const { cache, landscape, log } = state;
+  const queue = new WorkQueue({ name: builtIn, log, workers: WORKERS, reconcile });
+  const driver = createDriver(state, (key) => queue.add(key), leading);
+  /** Clusters that the driver has something for. One that is removed by force must still be torn down. */
+  const served = new Map<string, Cluster>();
+
+  function providerOf(cluster: Cluster): ClusterProvider | undefined {
+    return landscape.providersOf(landscape.classOf(cluster.spec)).find((provider) => provider.spec.builtIn === builtIn);
+  }
+
+  async function reconcile(key: string): Promise<Outcome> {
+    let cluster = cache.of(Clusters).get(key);
+    const earlier = served.get(key);
+    if (earlier && earlier.metadata.uid !== cluster?.metadata.uid) {
+      await driver.remove?.(earlier);
+      served.delete(key);
+    }
+    const provider = cluster && providerOf(cluster);
+    if (!cluster || isPaused(cluster) || !(provider || served.has(key))) return;
+
+    if (isTerminating(cluster) && !isStillNeeded(cluster)) return tearDown(key, cluster);
+    if (!isTerminating(cluster)) {
+      cluster = await cache.acknowledgeReconcile(Clusters, cluster);
+      if (driver.remove) cluster = await cache.addFinalizer(Clusters, cluster, Finalizer.provider);
+    }
+    served.set(key, cluster);
+    try {
+      const report = await driver.ensure(cluster);
+      await publish(cluster, provider, report, state);
+      return report.againAfterMs === undefined ? undefined : { againAfterMs: report.againAfterMs };
+    } catch (error) {
+      if (!isStale(error) && !leading.aborted) await publish(cluster, provider, failure(error), state);
+      throw error;
+    }
+  }
+
+  async function tearDown(key: string, cluster: Cluster): Promise<Outcome> {
+    try {
+      await driver.remove?.(cluster);
+    } catch (error) {
+      await publish(cluster, undefined, failure(error), state);
+      throw error;
+    }
+    served.delete(key);
+    await cache.removeFinalizer(Clusters, cluster, Finalizer.provider);
+    return undefined;
+  }
+
+  cache.watch(Clusters, leading, ({ key }) => queue.add(key));
+  cache.watch(ClusterProviders, leading, ({ object }) => {
+    if (object.spec.builtIn === builtIn) for (const key of landscape.clusters.keys()) queue.add(key);
+  });
+  return { driver, done: queue.run(leading) };
+}
+
+/** Like openMCP's providers, wait for every other finalizer: its owner may need the cluster to clean up. */
+function isStillNeeded(cluster: Cluster): boolean {
+  return (
+    cluster.metadata.finalizers?.some((name) => name !== Finalizer.provider && name !== 'foregroundDeletion') ?? false
+  );
+}
+
+function failure(error: unknown): Report {
+  return { ready: false, reason: 'Failed', message: messageOf(error) };
+}
+
+async function publish(
+  given: Cluster,
+  provider: ClusterProvider | undefined,
+  report: Report,
+  { cache, events }: State,
+): Promise<void> {
+  const { ready, reason, message, endpoints, version } = report;
+  const labels = {
+    ...(provider && { [Label.provider]: cut(provider.metadata.name, 63) }),
+    ...(version && { [Label.kubernetesVersion]: version }),
+  };
+  const labelled = Object.entries(labels).every(([key, value]) => given.metadata.labels?.[key] === value);
+  const cluster = labelled ? given : await cache.patch(Clusters, given, { metadata: { labels } });
+
+  const observed = { type: 'Ready', status: ready ? 'True' : 'False', reason, message } as const;
+  await cache.setStatus(Clusters, cluster, {
+    phase: isTerminating(cluster) ? 'Terminating' : ready ? 'Ready' : 'Progressing',
+    observedGeneration: cluster.metadata.generation,
+    conditions: withConditions(cluster.status?.conditions, [observed], new Date()),
+    ...(endpoints && { endpoints }),
+  });
+  if (findCondition(cluster.status?.conditions, 'Ready')?.reason !== reason) {
+    events.record(cluster, { type: ready || reason === 'Starting' ? 'Normal' : 'Warning', reason, message });
+  }
+}

@@ -1,0 +1,30 @@
+import type { Cluster, Endpoint } from '../api/cluster.ts';
+import type { State } from '../state/state.ts';
+
+/** What a driver sees of one cluster. */
+export interface Report {
+  ready: boolean;
+  /** One CamelCase word. */
+  reason: string;
+  message: string;
+  /** Left as they were when absent. */
+  endpoints?: Endpoint[];
+  version?: string;
+  /** When to look again, for what the driver cannot be told of. */
+  againAfterMs?: number;
+}
+
+/** The part of a built-in provider that is particular to its sort of cluster. */
+export interface Driver {
+  /** The Kubernetes versions that it can run. Empty when that is not its choice. */
+  versions(): Promise<string[]>;
+  /** Moves the cluster toward its spec. Long work goes on in the background, and ends with `wake`. */
+  ensure(cluster: Cluster): Promise<Report>;
+  /** Tears the cluster down. A driver without it owns nothing, and its Clusters get no finalizer. */
+  remove?(cluster: Cluster): Promise<void>;
+  /** Stops whatever runs in this process. Clusters keep their data. */
+  close?(): Promise<void>;
+}
+
+/** Makes a driver for one term of the Lease. `wake` has a Cluster, by its key, looked at again. */
+export type DriverFactory = (state: State, wake: (clusterKey: string) => void, leading: AbortSignal) => Driver;

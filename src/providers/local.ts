@@ -1,0 +1,139 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { apiServerEndpoints, type Cluster } from '../api/cluster.ts';
+import { keyOf } from '../api/meta.ts';
+import { messageOf } from '../kube/errors.ts';
+import { cut } from '../landscape/names.ts';
+import { ControlPlane } from '../processes/control-plane.ts';
+import { findPrograms, type Programs } from '../processes/programs.ts';
+import type { State } from '../state/state.ts';
+import type { Driver, Report } from './driver.ts';
+
+export interface LocalOptions {
+  /** Holds a folder for each cluster. */
+  dir: string;
+  maxClusters: number;
+}
+
+/** A starting API server takes a whole core. More at once would only all be late. */
+const STARTS_AT_ONCE = 2;
+const RETRY_MS = 10_000;
+
+interface Instance {
+  cancel: AbortController;
+  /** Settles when the start has ended, either way. */
+  started: Promise<void>;
+  plane?: ControlPlane;
+  failure?: { message: string; at: number };
+}
+
+/** Each Cluster is an etcd, an API server and a controller-manager: children of this process, on loopback. */
+export class LocalDriver implements Driver {
+  /** By uid, so that a new Cluster of an old name never finds the old one's data. */
+  readonly #instances = new Map<string, Instance>();
+  /** Keys of the Clusters beyond the limit, in the order in which they came. */
+  readonly #queued = new Set<string>();
+  readonly #limit = pLimit(STARTS_AT_ONCE);
+  #programs: Promise<Programs> | undefined;
+
+  constructor(
+    private readonly options: LocalOptions,
+    private readonly state: State,
+    private readonly wake: (clusterKey: string) => void,
+  ) {}
+
+  async versions(): Promise<string[]> {
+    return [(await this.#findPrograms()).version];
+  }
+
+  async ensure(cluster: Cluster): Promise<Report> {
+    const { version } = await this.#findPrograms();
+    const { uid = '' } = cluster.metadata;
+    const wanted = cluster.spec.kubernetes?.version;
+    const known = this.#instances.get(uid);
+    if (!known?.plane && wanted && !`${version}.`.startsWith(`${wanted.replace(/^v/, '')}.`)) {
+      const message = `Local clusters run Kubernetes ${version}. Change or drop spec.kubernetes.version "${wanted}".`;
+      return { ready: false, reason: 'UnsupportedVersion', message };
+    }
+    if (!known && this.#instances.size >= this.options.maxClusters) {
+      this.#queued.add(keyOf(cluster.metadata));
+      const message = `Berth runs at most ${this.options.maxClusters} local clusters. Delete one, or raise --max-local-clusters.`;
+      return { ready: false, reason: 'LimitReached', message };
+    }
+
+    const { plane, failure } = known ?? this.#start(cluster);
+    if (failure) {
+      const againAfterMs = failure.at + RETRY_MS - performance.now();
+      if (againAfterMs <= 0) this.#start(cluster);
+      return {
+        ready: false,
+        reason: 'StartFailed',
+        message: failure.message,
+        ...(againAfterMs > 0 && { againAfterMs }),
+      };
+    }
+    if (!plane) return { ready: false, reason: 'Starting', message: 'Its etcd and API server are starting.' };
+    const { ready, problem = 'Its API server answers.' } = plane.health();
+    return {
+      ready,
+      reason: ready ? 'Running' : 'Restarting',
+      message: problem,
+      endpoints: apiServerEndpoints(plane.url),
+      version,
+    };
+  }
+
+  async remove({ metadata: { uid = '' } }: Cluster): Promise<void> {
+    await this.#stop(uid);
+    if (uid) await rm(join(this.options.dir, uid), { recursive: true, force: true });
+    for (const key of this.#queued) this.wake(key);
+    this.#queued.clear();
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#instances.keys()].map((uid) => this.#stop(uid)));
+  }
+
+  #start(cluster: Cluster): Instance {
+    const { uid = '', name } = cluster.metadata;
+    const onChange = (): void => this.wake(keyOf(cluster.metadata));
+    const cancel = new AbortController();
+    const start = async (): Promise<void> => {
+      try {
+        cancel.signal.throwIfAborted();
+        const programs = await this.#findPrograms();
+        const dir = join(this.options.dir, uid);
+        instance.plane = await ControlPlane.start({
+          dir,
+          programs,
+          name: cut(name, 40),
+          signal: cancel.signal,
+          onChange,
+        });
+      } catch (error) {
+        instance.failure = { message: messageOf(error), at: performance.now() };
+      }
+      onChange();
+    };
+    const instance: Instance = { cancel, started: this.#limit(start) };
+    this.#instances.set(uid, instance);
+    return instance;
+  }
+
+  async #stop(uid: string): Promise<void> {
+    const instance = this.#instances.get(uid);
+    instance?.cancel.abort();
+    await instance?.started;
+    await instance?.plane?.stop();
+    this.#instances.delete(uid);
+  }
+
+  #findPrograms(): Promise<Programs> {
+    this.#programs ??= findPrograms({ progress: (line) => this.state.log.info(line) }).catch((error: unknown) => {
+      this.#programs = undefined;
+      throw error;
+    });
+    return this.#programs;
+  }
+}
