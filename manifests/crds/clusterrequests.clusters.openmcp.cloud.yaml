@@ -1,0 +1,225 @@
+# Generated from src/api by "make generate". Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterrequests.clusters.openmcp.cloud
+  labels:
+    openmcp.cloud/cluster: platform
+spec:
+  group: clusters.openmcp.cloud
+  scope: Namespaced
+  names:
+    kind: ClusterRequest
+    listKind: ClusterRequestList
+    plural: clusterrequests
+    singular: clusterrequest
+    shortNames:
+      - cr
+      - creq
+    categories:
+      - berth
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Purpose
+          type: string
+          jsonPath: .spec.purpose
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: Cluster
+          type: string
+          jsonPath: .spec.clusterRef.name
+        - name: Cluster-NS
+          type: string
+          jsonPath: .spec.clusterRef.namespace
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Granted")].message
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      selectableFields:
+        - jsonPath: .spec.purpose
+        - jsonPath: .spec.clusterRef.name
+        - jsonPath: .spec.clusterRef.namespace
+        - jsonPath: .status.phase
+        - jsonPath: .status.cluster.name
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          description: Asks for a cluster for a purpose. Berth picks or plans one at admission. The spec cannot change.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - purpose
+              description: What the ClusterRequest should be.
+              properties:
+                purpose:
+                  type: string
+                  minLength: 1
+                  maxLength: 253
+                  description: "What the cluster is needed for: the name of a Purpose."
+                requirements:
+                  description: What the cluster must offer.
+                  type: object
+                  properties:
+                    resources:
+                      description: "Room to set aside from the cluster's capacity, such as cpu: 500m."
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-int-or-string: true
+                        pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                        anyOf:
+                          - type: integer
+                          - type: string
+                    class:
+                      description: The class that the cluster must have.
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    kubernetesVersion:
+                      description: The version that it must run, such as "1.34" or ">=1.33".
+                      type: string
+                      maxLength: 64
+                      pattern: ^(>=|<=|>|<|=)? ?v?(0|[1-9][0-9]{0,3})(\.(0|[1-9][0-9]{0,3})){1,2}((, ?| )(>=|<=|>|<|=)? ?v?(0|[1-9][0-9]{0,3})(\.(0|[1-9][0-9]{0,3})){1,2})?$
+                    selector:
+                      description: Labels that it must have.
+                      type: object
+                      properties:
+                        matchLabels:
+                          description: Labels that must all be present with these values.
+                          type: object
+                          additionalProperties:
+                            type: string
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                        matchExpressions:
+                          description: Conditions on labels that must all hold.
+                          maxItems: 100
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                description: The label.
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How the label relates to the values.
+                              values:
+                                description: Required by In and NotIn; empty otherwise.
+                                maxItems: 1000
+                                type: array
+                                items:
+                                  type: string
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                clusterRef:
+                  description: "The answer, written at admission. Given by the author it is a pin: checked by the same rules, never moved."
+                  type: object
+                  required:
+                    - name
+                    - namespace
+                  properties:
+                    name:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: Name of the object.
+                    namespace:
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      description: Namespace of the object.
+                waitForClusterDeletion:
+                  description: "If deleting the request deletes its cluster, stay until the cluster is gone. Default: true when Exclusive."
+                  type: boolean
+            status:
+              description: What the ClusterRequest is.
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status describes.
+                  type: integer
+                  format: int64
+                phase:
+                  description: The state, in one word.
+                  type: string
+                conditions:
+                  description: The state, in detail.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        description: The cause, as one CamelCase word.
+                      message:
+                        type: string
+                        description: The cause, for people.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                      observedGeneration:
+                        description: The generation that was judged.
+                        type: integer
+                        format: int64
+                cluster:
+                  description: The cluster that was granted. Written once.
+                  type: object
+                  required:
+                    - name
+                    - namespace
+                  properties:
+                    name:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: Name of the object.
+                    namespace:
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      description: Namespace of the object.

@@ -1,0 +1,77 @@
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: berth
+  namespace: berth-system
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: berth
+rules:
+  # The rules are the administrator's. Berth only reads them.
+  - apiGroups: [landscape.openmcp.cloud]
+    resources: [purposes, policies]
+    verbs: [get, list, watch]
+  # The binder creates Clusters, writes claims, and deletes a Cluster with its last request.
+  - apiGroups: [clusters.openmcp.cloud]
+    resources: [clusters]
+    verbs: [get, list, watch, create, update, patch, delete]
+  # A request gets its answer and its finalizer.
+  - apiGroups: [clusters.openmcp.cloud]
+    resources: [clusterrequests]
+    verbs: [get, list, watch, update, patch]
+  # Built-in providers write their own profiles.
+  - apiGroups: [clusters.openmcp.cloud]
+    resources: [clusterprofiles]
+    verbs: [get, list, watch, create, patch, delete]
+  # Grants, and the reports of built-in providers.
+  - apiGroups: [clusters.openmcp.cloud]
+    resources: [clusters/status, clusterrequests/status]
+    verbs: [patch]
+  # Providers say which class is served. A patch removes the reconcile annotation.
+  - apiGroups: [openmcp.cloud]
+    resources: [clusterproviders]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [openmcp.cloud]
+    resources: [clusterproviders/status]
+    verbs: [patch]
+  # Labels decide who may ask for a purpose. A template's namespace is created with its first Cluster.
+  - apiGroups: [""]
+    resources: [namespaces]
+    verbs: [get, list, watch, create]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: berth
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: berth}
+subjects:
+  - {kind: ServiceAccount, name: berth, namespace: berth-system}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: berth
+  namespace: berth-system
+rules:
+  # RBAC cannot narrow a create by name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [berth]
+    verbs: [get, list, watch, update]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: berth
+  namespace: berth-system
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: berth}
+subjects:
+  - {kind: ServiceAccount, name: berth, namespace: berth-system}

@@ -1,0 +1,13 @@
+# Bind this in a team's namespace, with a RoleBinding. Nobody has it by default.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: berth-tenant
+rules:
+  # Not the status: whoever writes that can grant a request any cluster.
+  - apiGroups: [clusters.openmcp.cloud]
+    resources: [clusterrequests]
+    verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [get, list, watch]

@@ -1,0 +1,64 @@
+import type { ClusterStatus, Status } from './status.ts';
+import { table } from './table.ts';
+
+export function statusText({ purposes, providers, clusters, waiting }: Status): string {
+  const unready = clusters.filter((cluster) => cluster.message);
+  return [
+    section(
+      'No Purposes.',
+      ['PURPOSE', 'CLASS', 'TENANCY', 'CLUSTERS', 'REQUESTS'],
+      purposes.map((purpose) => [
+        purpose.name,
+        purpose.class ?? '',
+        purpose.tenancy ?? '',
+        purpose.maxClusters ? `${purpose.clusters}/${purpose.maxClusters}` : String(purpose.clusters),
+        String(purpose.requests),
+      ]),
+    ),
+    section(
+      'No ClusterProviders.',
+      ['PROVIDER', 'CLASS', 'RUNS', 'PHASE', 'CLUSTERS'],
+      providers.map((provider) => [
+        provider.name,
+        provider.class,
+        provider.image ?? 'built in',
+        provider.phase ?? '',
+        String(provider.clusters),
+      ]),
+    ),
+    section(
+      'No Clusters.',
+      ['CLUSTER', 'CLASS', 'PURPOSES', 'TENANCY', 'PHASE', 'REQUESTS', 'USAGE'],
+      clusters.map((cluster) => [
+        `${cluster.namespace}/${cluster.name}`,
+        cluster.class ?? '',
+        cluster.purposes.join(','),
+        cluster.tenancy,
+        [cluster.phase ?? [], cluster.unschedulable ? 'Unschedulable' : []].flat().join(','),
+        String(cluster.requests),
+        usageText(cluster),
+      ]),
+    ),
+    section(
+      '',
+      ['NOT READY', 'REASON'],
+      unready.map((cluster) => [`${cluster.namespace}/${cluster.name}`, cluster.message ?? '']),
+    ),
+    section(
+      'No request is waiting.',
+      ['WAITING', 'PURPOSE', 'REASON'],
+      waiting.map((request) => [`${request.namespace}/${request.name}`, request.purpose, request.message]),
+    ),
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+function section(whenEmpty: string, header: string[], rows: string[][]): string {
+  return rows.length > 0 ? table(header, rows) : whenEmpty && `${whenEmpty}\n`;
+}
+
+function usageText({ used, capacity }: ClusterStatus): string {
+  const resources = [...new Set([...Object.keys(capacity ?? {}), ...Object.keys(used)])].sort();
+  return resources.map((name) => `${name} ${used[name] ?? 0}${capacity ? `/${capacity[name] ?? 0}` : ''}`).join(', ');
+}

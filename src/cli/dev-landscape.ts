@@ -1,0 +1,72 @@
+import { copyFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import getPort from 'get-port';
+import { destination, pino } from 'pino';
+import type { Preset } from '../api/install.ts';
+import { devFolder } from '../dev/folder.ts';
+import { awaitLandscape } from '../dev/readiness.ts';
+import { install } from '../install/install.ts';
+import { onAbort } from '../kube/abort.ts';
+import { loadConnection } from '../kube/connection.ts';
+import { ControlPlane } from '../processes/control-plane.ts';
+import { findPrograms } from '../processes/programs.ts';
+import { serve } from './serve.ts';
+
+export interface DevOptions {
+  dir: string;
+  namespace: string;
+  preset?: Preset;
+  maxLocalClusters: number;
+}
+
+const host = '127.0.0.1';
+
+/** A control plane, then `init`, then `run` under its own service account, as in production. */
+export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal): Promise<void> {
+  const { namespace, preset, maxLocalClusters } = options;
+  const folder = devFolder(options.dir);
+  const progress = (line: string): void => void process.stderr.write(`${line}\n`);
+  const programs = await findPrograms({ progress, signal: shutdown });
+
+  progress(`Starting Kubernetes ${programs.version} in ${folder.platform}`);
+  const plane = await ControlPlane.start({ dir: folder.platform, programs, name: 'berth-dev', signal: shutdown });
+  const stop = new AbortController();
+  onAbort(shutdown, () => stop.abort());
+  let served: Promise<void> | undefined;
+  try {
+    const admin = { server: plane.url, ca: plane.ca, ...plane.admin };
+    const log = pino(destination(folder.log));
+    const port = await getPort({ host });
+    const outside = { url: `https://${host}:${port}`, dir: folder.berth };
+    await install(admin, { namespace, preset, class: 'local', outside, report: (line) => log.info(line) });
+
+    const account = await loadConnection({ kubeconfig: join(folder.berth, 'kubeconfig') });
+    const replica = {
+      namespace,
+      maxLocalClusters,
+      certDir: folder.berth,
+      clustersDir: folder.clusters,
+      listen: { host, port },
+    };
+    await new Promise((onLeading, reject) => {
+      // The lock on the folder makes this the only replica.
+      served = serve(account, { ...replica, identity: 'berth-dev', onLeading }, log, stop.signal);
+      served.then(onLeading, reject);
+    });
+    await awaitLandscape(admin, namespace, stop.signal);
+    await copyFile(plane.kubeconfig, folder.kubeconfig);
+    process.stdout.write(
+      `Berth is ready. Ctrl-C stops it; its log is ${folder.log}\n\n  export KUBECONFIG=${quoted(folder.kubeconfig)}\n  ${quoted(programs.kubectl)} get berth -A\n\n`,
+    );
+    await served;
+  } finally {
+    stop.abort();
+    await served?.catch(() => {});
+    await plane.stop();
+  }
+}
+
+/** For a line that is meant to be pasted into a shell. */
+function quoted(path: string): string {
+  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+}

@@ -1,0 +1,28 @@
+import { Command } from 'commander';
+import type { DevOptions } from './dev-landscape.ts';
+import { maxLocalClustersFlag, presetFlag } from './flags.ts';
+import { untilShutdown } from './shutdown.ts';
+
+export function devCommand(): Command {
+  return new Command('dev')
+    .summary('run a whole landscape from local processes')
+    .description(
+      'Runs a whole landscape from real local processes until Ctrl-C. A folder that was used before is resumed.',
+    )
+    .option('--dir <dir>', 'folder for its data, logs and kubeconfig', '.berth')
+    .addOption(presetFlag())
+    .addOption(maxLocalClustersFlag())
+    .addHelpText(
+      'after',
+      `
+Example:
+  berth dev --dir /tmp/landscape
+  kubectl --kubeconfig /tmp/landscape/kubeconfig get purposes`,
+    )
+    .action((_flags, command: Command) =>
+      untilShutdown(async (signal) => {
+        const { runDevLandscape } = await import('./dev-landscape.ts');
+        await runDevLandscape(command.optsWithGlobals<DevOptions>(), signal);
+      }),
+    );
+}

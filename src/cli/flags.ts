@@ -1,0 +1,48 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { DEFAULT_NAMESPACE, PRESETS } from '../api/install.ts';
+import type { Address } from '../kube/listener.ts';
+
+export interface GlobalFlags {
+  kubeconfig?: string;
+  context?: string;
+  namespace: string;
+}
+
+export function addGlobalFlags(program: Command): Command {
+  return program
+    .option('--kubeconfig <file>', 'kubeconfig of the platform cluster (default: as for kubectl)')
+    .option('--context <name>', 'context in that kubeconfig')
+    .addOption(
+      new Option('-n, --namespace <name>', "Berth's own namespace")
+        .env('POD_NAMESPACE')
+        .default(DEFAULT_NAMESPACE)
+        .argParser(parseName),
+    );
+}
+
+export function presetFlag(): Option {
+  return new Option('--preset <name>', 'Purposes for a new landscape (default: "production")').choices(PRESETS);
+}
+
+export function maxLocalClustersFlag(): Option {
+  return new Option('--max-local-clusters <count>', 'local clusters that run at once, at about 450 MB each')
+    .default(8)
+    .argParser(parseCount);
+}
+
+export function parseName(text: string): string {
+  if (/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(text)) return text;
+  throw new InvalidArgumentError('Use up to 63 lower-case letters, digits and "-".');
+}
+
+export function parseCount(text: string): number {
+  if (/^\d{1,9}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Use a whole number.');
+}
+
+export function parseAddress(text: string): Address {
+  const [, bracketed, plain, port] = /^(?:\[(.+)\]|([^:]*)):(\d{1,5})$/.exec(text) ?? [];
+  if (port === undefined || Number(port) > 65_535)
+    throw new InvalidArgumentError('Use HOST:PORT, such as 127.0.0.1:9443.');
+  return { host: bracketed || plain || undefined, port: Number(port) };
+}

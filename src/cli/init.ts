@@ -1,0 +1,45 @@
+import { Command, InvalidArgumentError } from 'commander';
+import type { Preset } from '../api/install.ts';
+import { type GlobalFlags, parseName, presetFlag } from './flags.ts';
+
+interface InitFlags extends GlobalFlags {
+  preset?: Preset;
+  class?: string;
+  webhookUrl?: string;
+  out?: string;
+}
+
+export function initCommand(): Command {
+  return new Command('init')
+    .summary('install or upgrade Berth in a cluster')
+    .description('Installs or upgrades CRDs, RBAC and presets, then the webhook registrations. Safe to repeat.')
+    .addOption(presetFlag())
+    .option('--class <class>', 'class of the clusters that the preset creates', parseName)
+    .option('--webhook-url <url>', 'where the API server reaches a Berth that runs outside the cluster', parseUrl)
+    .option('--out <dir>', 'with --webhook-url: where to write the certificate and kubeconfig for "berth run"')
+    .addHelpText(
+      'after',
+      `
+Examples:
+  berth init --preset single
+  berth init --class local --webhook-url https://127.0.0.1:9443 --out ./berth`,
+    )
+    .action((_flags, command: Command) => init(command.optsWithGlobals()));
+}
+
+async function init(flags: InitFlags): Promise<void> {
+  const { webhookUrl: url, out: dir } = flags;
+  if (Boolean(url) !== Boolean(dir)) throw new Error('--webhook-url and --out go together. Give both, or neither.');
+  const { loadConnection } = await import('../kube/connection.ts');
+  const { install } = await import('../install/install.ts');
+  await install(await loadConnection(flags), {
+    ...flags,
+    outside: url && dir ? { url, dir } : undefined,
+    report: (line) => process.stdout.write(`${line}\n`),
+  });
+}
+
+function parseUrl(text: string): string {
+  if (URL.canParse(text) && /^https:\/\/[^/?#@]+\/?$/.test(text)) return text;
+  throw new InvalidArgumentError('Use https://HOST:PORT, with no path.');
+}

@@ -1,0 +1,28 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { messageOf } from '../kube/errors.ts';
+import { devCommand } from './dev.ts';
+import { addGlobalFlags } from './flags.ts';
+import { initCommand } from './init.ts';
+import { runCommand } from './run.ts';
+import { statusCommand } from './status.ts';
+
+// Each verb imports its parts only when it runs, so that --help and mistakes answer at once.
+
+const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+
+const program = addGlobalFlags(new Command('berth'))
+  .description('Gives every ClusterRequest its cluster at admission, or refuses it with the reason.')
+  .version(version, '--version')
+  .configureHelp({ showGlobalOptions: true });
+for (const verb of [devCommand(), initCommand(), runCommand(), statusCommand()]) {
+  program.addCommand(verb.copyInheritedSettings(program));
+}
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  process.stderr.write(`error: ${messageOf(error)}\n`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,25 @@
+import { join, resolve } from 'node:path';
+
+/** What a `berth dev` folder holds. Users keep these folders, so the names stay. */
+export interface DevFolder {
+  /** The administrator's way into the platform cluster. */
+  kubeconfig: string;
+  /** The platform cluster's data, keys and logs. */
+  platform: string;
+  /** One folder like it for each local cluster, named by the Cluster's uid. */
+  clusters: string;
+  /** Berth's serving certificate and its service account's kubeconfig. */
+  berth: string;
+  log: string;
+}
+
+export function devFolder(dir: string): DevFolder {
+  const at = (name: string): string => join(resolve(dir), name);
+  return {
+    kubeconfig: at('kubeconfig'),
+    platform: at('platform'),
+    clusters: at('clusters'),
+    berth: at('berth'),
+    log: at('berth.log'),
+  };
+}
