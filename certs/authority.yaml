@@ -17,8 +17,8 @@ spec:
   commonName: berth-ca
   secretName: berth-ca
   duration: 87600h
-  privateKey: {algorithm: ECDSA, size: 256, rotationPolicy: Never}
-  issuerRef: {name: berth-self-signed}
+  privateKey: { algorithm: ECDSA, size: 256, rotationPolicy: Never }
+  issuerRef: { name: berth-self-signed }
 ---
 apiVersion: cert-manager.io/v1
 kind: Issuer
@@ -26,4 +26,4 @@ metadata:
   name: berth-ca
   namespace: berth-system
 spec:
-  ca: {secretName: berth-ca}
+  ca: { secretName: berth-ca }

@@ -9,5 +9,5 @@ spec:
   # Replicas show it to the Lease holder when they pass a call on.
   usages: [digital signature, server auth, client auth]
   duration: 2160h
-  privateKey: {algorithm: ECDSA, size: 256}
-  issuerRef: {name: berth-ca}
+  privateKey: { algorithm: ECDSA, size: 256 }
+  issuerRef: { name: berth-ca }

@@ -6,5 +6,5 @@ metadata:
 spec:
   purpose: workload
   requirements:
-    resources: {cpu: 4, memory: 16Gi}
+    resources: { cpu: 4, memory: 16Gi }
     kubernetesVersion: ">=1.33"

@@ -6,4 +6,4 @@ metadata:
 spec:
   purpose: workload
   requirements:
-    resources: {cpu: 500m, memory: 2Gi}
+    resources: { cpu: 500m, memory: 2Gi }

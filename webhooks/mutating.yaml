@@ -10,7 +10,7 @@ webhooks:
   - name: requests.landscape.openmcp.cloud
     admissionReviewVersions: [v1]
     clientConfig:
-      service: {namespace: berth-system, name: berth, path: /mutate}
+      service: { namespace: berth-system, name: berth, path: /mutate }
     rules:
       - apiGroups: [clusters.openmcp.cloud]
         apiVersions: [v1alpha1]
@@ -24,15 +24,23 @@ webhooks:
   - name: objects.landscape.openmcp.cloud
     admissionReviewVersions: [v1]
     clientConfig:
-      service: {namespace: berth-system, name: berth, path: /mutate}
+      service: { namespace: berth-system, name: berth, path: /mutate }
     rules:
       - apiGroups: [clusters.openmcp.cloud]
         apiVersions: [v1alpha1]
         resources: [clusterrequests]
         operations: [UPDATE]
-      - apiGroups: [clusters.openmcp.cloud, openmcp.cloud, landscape.openmcp.cloud]
+      - apiGroups: [clusters.openmcp.cloud]
         apiVersions: [v1alpha1]
-        resources: [clusters, clusterprofiles, clusterproviders, purposes, policies]
+        resources: [clusters, clusterprofiles, accessrequests]
+        operations: [CREATE, UPDATE]
+      - apiGroups: [openmcp.cloud]
+        apiVersions: [v1alpha1]
+        resources: [clusterproviders, platformservices, serviceproviders]
+        operations: [CREATE, UPDATE]
+      - apiGroups: [landscape.openmcp.cloud]
+        apiVersions: [v1alpha1]
+        resources: [purposes, policies, resourcesets]
         operations: [CREATE, UPDATE]
     matchConditions:
       - name: not-berth
@@ -47,7 +55,7 @@ webhooks:
   - name: deletions.landscape.openmcp.cloud
     admissionReviewVersions: [v1]
     clientConfig:
-      service: {namespace: berth-system, name: berth, path: /mutate}
+      service: { namespace: berth-system, name: berth, path: /mutate }
     rules:
       - apiGroups: [clusters.openmcp.cloud, openmcp.cloud]
         apiVersions: [v1alpha1]

@@ -9,7 +9,7 @@ webhooks:
   - name: requests.landscape.openmcp.cloud
     admissionReviewVersions: [v1]
     clientConfig:
-      service: {namespace: berth-system, name: berth, path: /validate}
+      service: { namespace: berth-system, name: berth, path: /validate }
     rules:
       - apiGroups: [clusters.openmcp.cloud]
         apiVersions: [v1alpha1]
@@ -22,15 +22,23 @@ webhooks:
   - name: objects.landscape.openmcp.cloud
     admissionReviewVersions: [v1]
     clientConfig:
-      service: {namespace: berth-system, name: berth, path: /validate}
+      service: { namespace: berth-system, name: berth, path: /validate }
     rules:
       - apiGroups: [clusters.openmcp.cloud]
         apiVersions: [v1alpha1]
         resources: [clusterrequests]
         operations: [UPDATE]
-      - apiGroups: [clusters.openmcp.cloud, openmcp.cloud, landscape.openmcp.cloud]
+      - apiGroups: [clusters.openmcp.cloud]
         apiVersions: [v1alpha1]
-        resources: [clusters, clusterprofiles, clusterproviders, purposes, policies]
+        resources: [clusters, clusterprofiles, accessrequests]
+        operations: [CREATE, UPDATE]
+      - apiGroups: [openmcp.cloud]
+        apiVersions: [v1alpha1]
+        resources: [clusterproviders, platformservices, serviceproviders]
+        operations: [CREATE, UPDATE]
+      - apiGroups: [landscape.openmcp.cloud]
+        apiVersions: [v1alpha1]
+        resources: [purposes, policies, resourcesets]
         operations: [CREATE, UPDATE]
     matchConditions:
       # The binder has just checked the same rules, and its write carries the resourceVersion that it checked.
@@ -46,11 +54,11 @@ webhooks:
   - name: deletions.landscape.openmcp.cloud
     admissionReviewVersions: [v1]
     clientConfig:
-      service: {namespace: berth-system, name: berth, path: /validate}
+      service: { namespace: berth-system, name: berth, path: /validate }
     rules:
       - apiGroups: [clusters.openmcp.cloud, openmcp.cloud, landscape.openmcp.cloud]
         apiVersions: [v1alpha1]
-        resources: [clusters, clusterrequests, clusterprofiles, clusterproviders, purposes, policies]
+        resources: [clusters, clusterrequests, accessrequests, clusterprofiles, clusterproviders, purposes, policies]
         operations: [UPDATE, DELETE]
     matchConditions:
       - name: deleting

@@ -6,4 +6,4 @@ metadata:
 spec:
   purpose: workload
   requirements:
-    resources: {cpu: 24}
+    resources: { cpu: 24 }

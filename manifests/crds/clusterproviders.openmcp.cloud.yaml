@@ -69,6 +69,7 @@ spec:
                   enum:
                     - local
                     - existing
+                    - kind
                 image:
                   description: The provider's container image.
                   type: string

@@ -65,6 +65,7 @@ spec:
                           - capacity
                           - cluster-in-use
                           - immutable
+                          - access-allowed
                         description: The id of a built-in rule.
                       action:
                         default: Deny

@@ -136,6 +136,25 @@ spec:
                         unschedulable:
                           description: Takes no new requests. Only an explicit false clears it.
                           type: boolean
+                        networking:
+                          description: The networks inside the cluster. Providers that Berth runs fill in what is absent.
+                          type: object
+                          properties:
+                            podCIDR:
+                              description: The addresses of pods.
+                              type: string
+                              format: cidr
+                              pattern: ^((25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\/([0-9]|[1-2][0-9]|3[0-2])$
+                            serviceCIDR:
+                              description: The addresses of Services.
+                              type: string
+                              format: cidr
+                              pattern: ^((25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\/([0-9]|[1-2][0-9]|3[0-2])$
+                            dnsDomain:
+                              description: The domain of Services, such as cluster.local.
+                              type: string
+                              maxLength: 253
+                              pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         kubernetes:
                           description: Settings of Kubernetes itself.
                           type: object

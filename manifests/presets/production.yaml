@@ -7,7 +7,7 @@ spec:
   maxClusters: 1
   addPurpose: false
   namespaceSelector:
-    matchLabels: {kubernetes.io/metadata.name: berth-system}
+    matchLabels: { kubernetes.io/metadata.name: berth-system }
 ---
 apiVersion: landscape.openmcp.cloud/v1alpha1
 kind: Purpose
@@ -16,13 +16,13 @@ metadata:
 spec:
   maxClusters: 1
   namespaceSelector:
-    matchLabels: {kubernetes.io/metadata.name: berth-system}
+    matchLabels: { kubernetes.io/metadata.name: berth-system }
   template:
     metadata:
       namespace: berth-system
       # Customers' orders live there, so it outlives the requests for it.
-      labels: {clusters.openmcp.cloud/delete-without-requests: "false"}
-    spec: {class: local, tenancy: Shared}
+      labels: { clusters.openmcp.cloud/delete-without-requests: "false" }
+    spec: { class: local, tenancy: Shared }
 ---
 apiVersion: landscape.openmcp.cloud/v1alpha1
 kind: Purpose
@@ -31,11 +31,11 @@ metadata:
 spec:
   tenancyCount: 20
   template:
-    metadata: {namespace: workload-clusters}
+    metadata: { namespace: workload-clusters }
     spec:
       class: local
       tenancy: Shared
-      capacity: {cpu: "16", memory: 64Gi}
+      capacity: { cpu: "16", memory: 64Gi }
 ---
 apiVersion: landscape.openmcp.cloud/v1alpha1
 kind: Purpose
@@ -43,4 +43,4 @@ metadata:
   name: mcp
 spec:
   template:
-    spec: {class: local, tenancy: Exclusive}
+    spec: { class: local, tenancy: Exclusive }

@@ -40,6 +40,14 @@ rules:
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get, list, watch, create]
+  # Credentials and manifests are kept in Secrets and ConfigMaps of any namespace. Only metadata is listed and watched.
+  - apiGroups: [""]
+    resources: [secrets, configmaps]
+    verbs: [get, list, watch]
+  # Admission asks what the author of an object may do.
+  - apiGroups: [authorization.k8s.io]
+    resources: [subjectaccessreviews]
+    verbs: [create]
   - apiGroups: [""]
     resources: [events]
     verbs: [create]
@@ -48,9 +56,9 @@ apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
 metadata:
   name: berth
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: berth}
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: berth }
 subjects:
-  - {kind: ServiceAccount, name: berth, namespace: berth-system}
+  - { kind: ServiceAccount, name: berth, namespace: berth-system }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -72,6 +80,6 @@ kind: RoleBinding
 metadata:
   name: berth
   namespace: berth-system
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: berth}
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: berth }
 subjects:
-  - {kind: ServiceAccount, name: berth, namespace: berth-system}
+  - { kind: ServiceAccount, name: berth, namespace: berth-system }

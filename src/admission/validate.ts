@@ -8,8 +8,13 @@ import { View } from '../landscape/view.ts';
 import type { State } from '../state/state.ts';
 import { type Answer, allowed, denied } from './answer.ts';
 import { catchUp, settleDoubts } from './freshness.ts';
+import type { Guard } from './guard.ts';
+import { guardAccess } from './guard-access.ts';
+import { guardResourceSets } from './guard-resource-sets.ts';
 import { refuseInput, specProblems } from './input.ts';
 import type { Call } from './review.ts';
+
+const GUARDS: readonly Guard[] = [guardAccess, guardResourceSets];
 
 /** Judges the object as it will be stored, after every mutating webhook has had its say. */
 export async function validate(call: Call, state: State): Promise<Answer> {
@@ -18,6 +23,12 @@ export async function validate(call: Call, state: State): Promise<Answer> {
 
   const { landscape } = state;
   await catchUp(call, state);
+  for (const guard of call.operation === 'DELETE' ? [] : GUARDS) {
+    const objections = await guard(call, state);
+    if (objections?.problems?.length) return refuseInput(call, objections.problems);
+    if (objections?.violations?.length) return denied(objections.violations);
+  }
+
   let violations = violationsOf(call, new View(landscape));
   if (violations.length > 0) {
     await settleDoubts(violations, state);

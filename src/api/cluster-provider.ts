@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { commonStatus } from './conditions.ts';
 import { type Definition, objectName, type Resource } from './definition.ts';
 
-const builtIn = z.enum(['local', 'existing']);
+const builtIn = z.enum(['local', 'existing', 'kind']);
 export type BuiltIn = z.output<typeof builtIn>;
 export const BUILT_INS: readonly BuiltIn[] = builtIn.options;
 

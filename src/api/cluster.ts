@@ -36,6 +36,14 @@ export const clusterSpec = z.object({
       'What its requests may ask for in all. An unlisted resource is zero. Without the field, nothing is limited.',
     ),
   unschedulable: z.boolean().optional().describe('Takes no new requests. Only an explicit false clears it.'),
+  networking: z
+    .object({
+      podCIDR: z.cidrv4().meta({ format: 'cidr' }).optional().describe('The addresses of pods.'),
+      serviceCIDR: z.cidrv4().meta({ format: 'cidr' }).optional().describe('The addresses of Services.'),
+      dnsDomain: objectName.optional().describe('The domain of Services, such as cluster.local.'),
+    })
+    .optional()
+    .describe('The networks inside the cluster. Providers that Berth runs fill in what is absent.'),
   kubernetes: z
     .object({ version: versionText.optional().describe('The version to run, such as "1.34".') })
     .optional()

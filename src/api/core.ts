@@ -27,3 +27,12 @@ export const CustomResourceDefinitions: Kind<CustomResourceDefinition> = {
   plural: 'customresourcedefinitions',
   namespaced: false,
 };
+
+export function secretText({ data }: Secret, key: string): string | undefined {
+  const encoded = data?.[key];
+  return encoded === undefined ? undefined : Buffer.from(encoded, 'base64').toString();
+}
+
+export function secretData(texts: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, Buffer.from(text).toString('base64')]));
+}

@@ -37,6 +37,8 @@ export interface Kind<T extends KubeObject = KubeObject> {
   kind: string;
   plural: string;
   namespaced: boolean;
+  /** Reads and watches bring only `metadata`. */
+  metadataOnly?: boolean;
   /** Carries `T` for the type checker. Never set. */
   readonly type?: T;
 }

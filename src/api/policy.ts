@@ -16,11 +16,12 @@ export const RULE_IDS = [
   'capacity',
   'cluster-in-use',
   'immutable',
+  'access-allowed',
 ] as const;
 export type RuleId = (typeof RULE_IDS)[number];
 
 /** Rules that grants and credentials rest on. No Policy lowers them. */
-export const FIXED_RULES: readonly RuleId[] = ['tenancy', 'capacity', 'immutable'];
+export const FIXED_RULES: readonly RuleId[] = ['tenancy', 'capacity', 'immutable', 'access-allowed'];
 
 const action = z.enum(['Deny', 'Warn', 'Audit']);
 export type Action = z.output<typeof action>;

@@ -1,25 +1,31 @@
-import { scheduler } from '../controllers/scheduler.ts';
+import { continuousAudit } from '../audit/continuous.ts';
+import { accessRouting } from '../controllers/access/routing.ts';
+import { controlPlanes } from '../controllers/control-planes/control-planes.ts';
+import { providerInstalls } from '../controllers/installs/installs.ts';
+import { scheduler } from '../controllers/scheduling/scheduler.ts';
 import type { Connection } from '../kube/connection.ts';
-import { builtInProvider } from '../providers/built-in.ts';
-import { existingDriver } from '../providers/existing.ts';
-import { LocalDriver } from '../providers/local.ts';
+import { builtInProviders, type ProviderOptions } from '../providers/providers.ts';
 import type { Controller } from '../state/state.ts';
+import { fleetSync } from '../sync/fleet.ts';
 
-export interface ControllerOptions {
+export interface ControllerOptions extends ProviderOptions {
   /** Absent is all. */
   controllers?: string[];
-  clustersDir: string;
-  maxLocalClusters: number;
+  /** The landscape's name, which providers are told. */
+  environment?: string;
   orphanGraceMs?: number;
 }
 
-/** The controllers that `--controllers` names. */
+/** The controllers that `--controllers` names. The first three have the Go operator's names. */
 export function chooseControllers(options: ControllerOptions, platform: Connection): Controller[] {
-  const local = { dir: options.clustersDir, maxClusters: options.maxLocalClusters };
   const all = new Map<string, Controller>([
     ['scheduler', scheduler(options.orphanGraceMs)],
-    ['existing', builtInProvider('existing', existingDriver(platform.server))],
-    ['local', builtInProvider('local', (state, wake) => new LocalDriver(local, state, wake))],
+    ['deploymentcontroller', providerInstalls({ environment: options.environment ?? 'default' })],
+    ['accessrequest', accessRouting()],
+    ['controlplane', controlPlanes()],
+    ['sync', fleetSync()],
+    ['audit', continuousAudit()],
+    ...Object.entries(builtInProviders(options, platform)),
   ]);
   return [...new Set(options.controllers ?? all.keys())].map((name) => {
     const controller = all.get(name);

@@ -2,11 +2,17 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { messageOf } from '../kube/errors.ts';
+import { addonCommand } from './addon.ts';
+import { auditCommand } from './audit.ts';
 import { devCommand } from './dev.ts';
+import { explainCommand } from './explain.ts';
+import { extenderCommand } from './extender.ts';
 import { addGlobalFlags } from './flags.ts';
 import { initCommand } from './init.ts';
+import { kubeconfigCommand } from './kubeconfig.ts';
 import { runCommand } from './run.ts';
 import { statusCommand } from './status.ts';
+import { syncCommand } from './sync.ts';
 
 // Each verb imports its parts only when it runs, so that --help and mistakes answer at once.
 
@@ -16,7 +22,18 @@ const program = addGlobalFlags(new Command('berth'))
   .description('Gives every ClusterRequest its cluster at admission, or refuses it with the reason.')
   .version(version, '--version')
   .configureHelp({ showGlobalOptions: true });
-for (const verb of [devCommand(), initCommand(), runCommand(), statusCommand()]) {
+for (const verb of [
+  devCommand(),
+  initCommand(),
+  runCommand(),
+  extenderCommand(),
+  syncCommand(),
+  statusCommand(),
+  explainCommand(),
+  auditCommand(),
+  kubeconfigCommand(),
+  addonCommand(),
+]) {
   program.addCommand(verb.copyInheritedSettings(program));
 }
 

@@ -7,11 +7,11 @@ import type { Connection } from '../kube/connection.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import { waitUntil } from '../kube/wait.ts';
 
-/** Resolves once the very next `kubectl apply` is sure to meet Berth. The API server takes up registrations in its own time. */
+/** Resolves once the very next `kubectl apply` is sure to meet Berth. */
 export async function awaitLandscape(admin: Connection, namespace: string, signal?: AbortSignal): Promise<void> {
   const client = new KubeClient(admin);
   try {
-    await waitUntil('the API server calls the webhooks', () => webhooksAnswer(client), { signal });
+    await awaitWebhooks(client, signal);
     const reported = async (): Promise<boolean> => {
       const platform = await client.get(Clusters, { namespace, name: PLATFORM_CLUSTER });
       return (
@@ -24,11 +24,16 @@ export async function awaitLandscape(admin: Connection, namespace: string, signa
   }
 }
 
+/** The API server takes up registrations in its own time. */
+export function awaitWebhooks(admin: KubeClient, signal?: AbortSignal): Promise<void> {
+  return waitUntil('the API server calls the webhooks', () => webhooksAnswer(admin), { signal });
+}
+
 /** The mutating webhook fills the class in. Its registration is applied last, so the validating one is in effect too. */
 async function webhooksAnswer(client: KubeClient): Promise<boolean> {
   const provider = { ...headOf(ClusterProviders, { name: 'berth-probe' }), spec: { image: 'berth-probe' } };
   try {
-    return (await client.create(ClusterProviders, provider, { dryRun: true })).spec.class !== undefined;
+    return (await client.apply(ClusterProviders, provider, { dryRun: true })).spec.class !== undefined;
   } catch (error) {
     if (hasStatus(error, 500)) return false;
     // A Policy may refuse the probe, which is an answer too.

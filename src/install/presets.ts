@@ -45,7 +45,8 @@ export async function createPreset(client: KubeClient, namespace: string, chosen
   for (const object of await objectsOf(chosen, namespace)) {
     const kind = DEFINITIONS.find((definition) => isA(definition, object));
     if (!kind || (await client.get(kind, object.metadata))) continue;
-    await client.create(kind, object);
+    // Not a create: for a few seconds after a CRD is established, the API server delays each of those by two.
+    await client.apply(kind, object, { fieldManager: 'berth-preset' });
     created++;
   }
   const data = { ...chosen.record, [chosen.preset]: 'created' };

@@ -71,7 +71,8 @@ export class KubeClient {
   async get<T extends KubeObject>(kind: Kind<T>, ref: ObjectRef, options: CallOptions = {}): Promise<T | undefined> {
     // References come from users, and a name that no object can have is just not found.
     if (!isPathSegment(ref.name) || (ref.namespace && !isPathSegment(ref.namespace))) return undefined;
-    return (await this.request('GET', objectPath(kind, ref), options).catch(ignoreNotFound)) as T | undefined;
+    const call = this.request('GET', objectPath(kind, ref), { ...options, accept: acceptFor(kind) });
+    return (await call.catch(ignoreNotFound)) as T | undefined;
   }
 
   /** One consistent snapshot, no older than the call. The timeout is for each page. */
@@ -138,6 +139,7 @@ export class KubeClient {
     const { namespace, labelSelector, fieldSelector, resourceVersion, timeoutSeconds, silenceMs, signal } = options;
     const lines = this.#transport.stream(collectionPath(kind, namespace), {
       query: { watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds, labelSelector, fieldSelector },
+      accept: acceptFor(kind),
       timeoutMs: silenceMs,
       signal,
     });
@@ -145,7 +147,9 @@ export class KubeClient {
       const event = line as WatchEvent<T> | WatchFailure;
       if (event.type === 'ERROR')
         throw new ApiError(event.object.code, event.object.reason ?? '', event.object.message);
-      yield event;
+      yield kind.metadataOnly
+        ? { ...event, object: { ...event.object, apiVersion: kind.apiVersion, kind: kind.kind } }
+        : event;
     }
   }
 
@@ -172,6 +176,7 @@ export class KubeClient {
       const query = { labelSelector, fieldSelector, limit, continue: next };
       const page = (await this.request('GET', collectionPath(kind, namespace), {
         query,
+        accept: acceptFor(kind, 'List'),
         signal,
         timeoutMs,
       })) as Page<T>;
@@ -181,6 +186,10 @@ export class KubeClient {
       if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
     }
   }
+}
+
+function acceptFor({ metadataOnly }: Kind, suffix: '' | 'List' = ''): string | undefined {
+  return metadataOnly ? `application/json;as=PartialObjectMetadata${suffix};g=meta.k8s.io;v=v1` : undefined;
 }
 
 function ignoreNotFound(error: unknown): undefined {

@@ -15,6 +15,7 @@ export interface RequestOptions extends CallOptions {
   body?: unknown;
   query?: Record<string, string | number | boolean | undefined>;
   contentType?: string;
+  accept?: string;
 }
 
 const TIMEOUT_MS = 30_000;
@@ -91,7 +92,7 @@ export class Transport {
     pool: Pool,
     method: string,
     path: string,
-    { body, query, contentType = 'application/json' }: RequestOptions,
+    { body, query, contentType = 'application/json', accept = 'application/json, */*' }: RequestOptions,
     signal: AbortSignal,
   ): Promise<Dispatcher.ResponseData> {
     const source = this.#connection.token;
@@ -102,7 +103,7 @@ export class Transport {
       signal.throwIfAborted();
       const token = typeof source === 'function' ? await unlessAborted(source(refused), signal) : source;
       const headers = {
-        accept: 'application/json, */*',
+        accept,
         'user-agent': 'berth',
         'content-type': body === undefined ? undefined : contentType,
         authorization: token ? `Bearer ${token}` : undefined,

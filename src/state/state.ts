@@ -1,12 +1,15 @@
 import type { Logger } from 'pino';
 import { ClusterRequests } from '../api/cluster-request.ts';
+import type { ConfigMap, Secret } from '../api/core.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { EventRecorder } from '../kube/events.ts';
 import { INDEXED_KINDS, index, unindex } from '../landscape/indexing.ts';
 import { Landscape } from '../landscape/landscape.ts';
 import { AdmittedWrites } from './admitted-writes.ts';
 import { Cache } from './cache.ts';
+import { type Contents, contentsOf } from './contents.ts';
 import { Holds } from './holds.ts';
+import { LiveConfig } from './live-config.ts';
 import { explainMissingKinds } from './snapshot.ts';
 
 /** What the webhooks and controllers of one process share. */
@@ -18,6 +21,9 @@ export interface State {
   landscape: Landscape;
   holds: Holds;
   admitted: AdmittedWrites;
+  secrets: Contents<Secret>;
+  configMaps: Contents<ConfigMap>;
+  config: LiveConfig;
   events: EventRecorder;
   log: Logger;
 }
@@ -53,5 +59,16 @@ export async function followLandscape(
   }
   await cache.filled(...INDEXED_KINDS).catch(explainMissingKinds);
   const events = new EventRecorder(client, { component: 'berth', log });
-  return { namespace, client, cache, landscape, holds, admitted, events, log };
+  return {
+    namespace,
+    client,
+    cache,
+    landscape,
+    holds,
+    admitted,
+    ...contentsOf(client, cache),
+    config: new LiveConfig(),
+    events,
+    log,
+  };
 }

@@ -9,6 +9,9 @@ import type { Catalog } from '../catalog.ts';
 
 // Completing fills only what is absent, so a second pass changes nothing and GitOps tools see no drift.
 
+/** A local API server runs on the host's network. With Services on loopback, it never dials anything else. */
+const LOCAL_NETWORKING = { podCIDR: '10.244.0.0/16', serviceCIDR: '127.77.0.0/24', dnsDomain: 'cluster.local' };
+
 export function complete<T extends KubeObject>(given: T, catalog: Catalog): T {
   const object = structuredClone(given);
   if (isA(Clusters, object)) return { ...object, ...completeCluster(object, catalog) };
@@ -28,6 +31,7 @@ export function completeCluster(cluster: Cluster, catalog: Catalog): Cluster {
   const clusterClass = catalog.classOf(spec);
   const profile = catalog.profileOf(spec);
   const purposes = [...new Set([spec.purposes ?? [], spec.purpose ?? []].flat())];
+  const local = catalog.providersOf(clusterClass).some((provider) => provider.spec.builtIn === 'local');
   return {
     ...cluster,
     spec: {
@@ -35,6 +39,7 @@ export function completeCluster(cluster: Cluster, catalog: Catalog): Cluster {
       ...(clusterClass && { class: clusterClass }),
       ...(profile && { profile }),
       ...(purposes.length > 0 && { purposes }),
+      ...(local && { networking: { ...LOCAL_NETWORKING, ...spec.networking } }),
       ...(spec.capacity && { capacity: quoteFractions(spec.capacity) }),
     },
   };

@@ -49,7 +49,7 @@ function isBerths(finalizer: string): boolean {
 }
 
 function restoreCluster(before: Cluster, { spec }: Cluster, view: View): void {
-  fillIn(spec, before.spec, ['class', 'profile', 'capacity', 'unschedulable']);
+  fillIn(spec, before.spec, ['class', 'profile', 'capacity', 'unschedulable', 'networking']);
 
   const used = view.claimsOn(clusterInfo(before)).purposes;
   const dropped = (before.spec.purposes ?? []).filter(

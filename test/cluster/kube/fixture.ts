@@ -5,8 +5,8 @@ import type { Kind, KubeObject } from '../../../src/api/meta.ts';
 import { KubeClient } from '../../../src/kube/client.ts';
 import type { Connection } from '../../../src/kube/connection.ts';
 import { createAuthority, issueCertificate, type KeyPair } from '../../../src/pki/certificates.ts';
+import { ApiProxy } from '../../support/api-proxy.ts';
 import { startTestPlane, type TestPlane } from '../../support/control-plane.ts';
-import { ApiProxy } from './proxy.ts';
 
 export type ConfigMap = KubeObject & { data?: Record<string, string> };
 export const ConfigMaps: Kind<ConfigMap> = {

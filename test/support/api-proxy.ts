@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer, request } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import type { KeyPair } from '../../../src/pki/certificates.ts';
-import type { TestPlane } from '../../support/control-plane.ts';
+import type { KeyPair } from '../../src/pki/certificates.ts';
+import type { TestPlane } from './control-plane.ts';
 
 export interface Call {
   method: string;
@@ -19,6 +19,7 @@ export interface Call {
 export class ApiProxy {
   readonly calls: Call[] = [];
   connections = 0;
+  keepsTokens = false;
   /** Awaited before a call is passed on. */
   before: (call: Call) => unknown = () => {};
   /** Awaited before its answer is passed back. */
@@ -80,7 +81,9 @@ export class ApiProxy {
     if (outgoing.writableEnded || outgoing.destroyed) return;
 
     const { host: _, ...headers } = incoming.headers;
-    const upstream = request(url, { method: call.method, headers, ca: this.#plane.ca, ...this.#plane.admin });
+    // A caller with a token is passed on as itself.
+    const credentials = headers.authorization && this.keepsTokens ? {} : this.#plane.admin;
+    const upstream = request(url, { method: call.method, headers, ca: this.#plane.ca, ...credentials });
     upstream.on('error', () => outgoing.destroy());
     upstream.on('response', async (answer) => {
       await this.after(call);

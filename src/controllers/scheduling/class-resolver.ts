@@ -1,20 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Clusters } from '../api/cluster.ts';
-import { ClusterProfiles } from '../api/cluster-profile.ts';
-import { ClusterProviders } from '../api/cluster-provider.ts';
-import { isPaused } from '../api/meta.ts';
-import { type Outcome, WorkQueue } from '../kube/queue.ts';
-import { completeCluster } from '../landscape/mutation/complete.ts';
-import type { State } from '../state/state.ts';
+import { Clusters } from '../../api/cluster.ts';
+import { ClusterProfiles } from '../../api/cluster-profile.ts';
+import { ClusterProviders } from '../../api/cluster-provider.ts';
+import { isPaused } from '../../api/meta.ts';
+import { type Outcome, WorkQueue } from '../../kube/queue.ts';
+import { completeCluster } from '../../landscape/mutation/complete.ts';
+import type { State } from '../../state/state.ts';
 
 /** Sets a Cluster's class or profile once its provider has appeared, where admission could not yet. */
 export function runClassResolver({ cache, landscape, log }: State, leading: AbortSignal): Promise<void> {
   async function reconcile(key: string): Promise<Outcome> {
     const cluster = cache.of(Clusters).get(key);
     if (!cluster || isPaused(cluster)) return;
-    const { class: clusterClass, profile } = completeCluster(cluster, landscape).spec;
+    const { class: clusterClass, profile, networking } = completeCluster(cluster, landscape).spec;
     if (isDeepStrictEqual([clusterClass, profile], [cluster.spec.class, cluster.spec.profile])) return;
-    await cache.patch(Clusters, cluster, { spec: { class: clusterClass, profile } });
+    await cache.patch(Clusters, cluster, { spec: { class: clusterClass, profile, networking } });
   }
 
   const queue = new WorkQueue({ name: 'class-resolver', log, workers: 4, reconcile });

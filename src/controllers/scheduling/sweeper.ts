@@ -1,6 +1,6 @@
-import { ClusterRequests } from '../api/cluster-request.ts';
-import { refOf } from '../api/meta.ts';
-import type { State } from '../state/state.ts';
+import { ClusterRequests } from '../../api/cluster-request.ts';
+import { refOf } from '../../api/meta.ts';
+import type { State } from '../../state/state.ts';
 
 /** Long enough for the requests of a restore to follow their Clusters. */
 export const ORPHAN_GRACE_MS = 30_000;

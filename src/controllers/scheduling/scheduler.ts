@@ -1,4 +1,4 @@
-import type { Controller } from '../state/state.ts';
+import type { Controller } from '../../state/state.ts';
 import { runBinder } from './binder.ts';
 import { runClassResolver } from './class-resolver.ts';
 import { runPlacer } from './placer.ts';

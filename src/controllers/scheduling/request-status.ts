@@ -1,9 +1,9 @@
-import { ClusterRequests } from '../api/cluster-request.ts';
-import { findCondition, withConditions } from '../api/conditions.ts';
-import { namespacedName } from '../api/meta.ts';
-import type { RequestInfo } from '../landscape/request-info.ts';
-import { formatViolation, type Violation } from '../landscape/rules/rule.ts';
-import type { State } from '../state/state.ts';
+import { ClusterRequests } from '../../api/cluster-request.ts';
+import { findCondition, withConditions } from '../../api/conditions.ts';
+import { namespacedName } from '../../api/meta.ts';
+import type { RequestInfo } from '../../landscape/request-info.ts';
+import { formatViolation, type Violation } from '../../landscape/rules/rule.ts';
+import type { State } from '../../state/state.ts';
 
 const type = 'Granted';
 

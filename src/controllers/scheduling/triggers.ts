@@ -1,7 +1,7 @@
-import { ClusterRequests } from '../api/cluster-request.ts';
-import { onAbort } from '../kube/abort.ts';
-import { INDEXED_KINDS } from '../landscape/indexing.ts';
-import type { State } from '../state/state.ts';
+import { ClusterRequests } from '../../api/cluster-request.ts';
+import { onAbort } from '../../kube/abort.ts';
+import { INDEXED_KINDS } from '../../landscape/indexing.ts';
+import type { State } from '../../state/state.ts';
 
 /** A burst of changes is worth one more try, not one for each. */
 const GATHER_MS = 100;

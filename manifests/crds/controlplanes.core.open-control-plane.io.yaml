@@ -1,0 +1,373 @@
+# Generated from src/api by "make generate". Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: controlplanes.core.open-control-plane.io
+  labels:
+    openmcp.cloud/cluster: onboarding
+spec:
+  group: core.open-control-plane.io
+  scope: Namespaced
+  names:
+    kind: ControlPlane
+    listKind: ControlPlaneList
+    plural: controlplanes
+    singular: controlplane
+    shortNames:
+      - cp
+      - ctrlp
+    categories:
+      - berth
+  versions:
+    - name: v2alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      selectableFields:
+        - jsonPath: .status.phase
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          description: A customer's order of a Kubernetes control plane, with kubeconfigs for it.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - iam
+              description: What the ControlPlane should be.
+              properties:
+                iam:
+                  type: object
+                  description: Who may reach the control plane.
+                  properties:
+                    tokens:
+                      description: Kubeconfigs with a token.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                        properties:
+                          permissions:
+                            description: Roles to create and bind.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                                - rules
+                              properties:
+                                name:
+                                  description: "Name of the role to create. Default: a derived one."
+                                  type: string
+                                namespace:
+                                  description: Namespace of the Role. Empty makes a ClusterRole.
+                                  type: string
+                                rules:
+                                  type: array
+                                  description: What the role allows.
+                                  items:
+                                    type: object
+                                    required:
+                                      - verbs
+                                    properties:
+                                      apiGroups:
+                                        description: API groups; "" is the core group.
+                                        type: array
+                                        items:
+                                          type: string
+                                      resources:
+                                        description: Resources, in the plural.
+                                        type: array
+                                        items:
+                                          type: string
+                                      resourceNames:
+                                        description: Names of single objects. Empty is all.
+                                        type: array
+                                        items:
+                                          type: string
+                                      nonResourceURLs:
+                                        description: Paths such as /healthz.
+                                        type: array
+                                        items:
+                                          type: string
+                                      verbs:
+                                        type: array
+                                        description: Verbs such as get and list, or "*".
+                                        items:
+                                          type: string
+                                disableAutomaticNamespaceCreation:
+                                  description: Do not create the namespace if it is missing.
+                                  type: boolean
+                          roleRefs:
+                            description: Existing roles to bind.
+                            type: array
+                            items:
+                              type: object
+                              required:
+                                - kind
+                                - name
+                              properties:
+                                kind:
+                                  type: string
+                                  enum:
+                                    - Role
+                                    - ClusterRole
+                                  description: The kind of an existing role.
+                                name:
+                                  type: string
+                                  minLength: 1
+                                  description: Its name.
+                                namespace:
+                                  description: Its namespace, for a Role.
+                                  type: string
+                          name:
+                            type: string
+                            minLength: 1
+                            description: Tells this token from the others.
+                    oidc:
+                      description: Kubeconfigs for people.
+                      type: object
+                      properties:
+                        defaultProvider:
+                          description: Login with the landscape's own issuer.
+                          type: object
+                          properties:
+                            roleBindings:
+                              description: Who gets which roles.
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - subjects
+                                  - roleRefs
+                                properties:
+                                  subjects:
+                                    type: array
+                                    description: Who is bound.
+                                    items:
+                                      type: object
+                                      required:
+                                        - kind
+                                        - name
+                                      properties:
+                                        kind:
+                                          type: string
+                                          description: User, Group or ServiceAccount.
+                                        name:
+                                          type: string
+                                          description: Its name. A user or group gets the issuer's prefix.
+                                        namespace:
+                                          description: Its namespace, for a ServiceAccount.
+                                          type: string
+                                        apiGroup:
+                                          description: "Its API group. Default: the one of its kind."
+                                          type: string
+                                  roleRefs:
+                                    type: array
+                                    description: The roles that they get.
+                                    items:
+                                      type: object
+                                      required:
+                                        - kind
+                                        - name
+                                      properties:
+                                        kind:
+                                          type: string
+                                          enum:
+                                            - Role
+                                            - ClusterRole
+                                          description: The kind of an existing role.
+                                        name:
+                                          type: string
+                                          minLength: 1
+                                          description: Its name.
+                                        namespace:
+                                          description: Its namespace, for a Role.
+                                          type: string
+                        extraProviders:
+                          description: Login with further issuers.
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - name
+                              - issuer
+                              - clientID
+                              - roleBindings
+                            properties:
+                              name:
+                                type: string
+                                minLength: 1
+                                description: A name for the issuer, and the default prefix of its users and groups.
+                              issuer:
+                                type: string
+                                minLength: 1
+                                description: Its URL.
+                              clientID:
+                                type: string
+                                minLength: 1
+                                description: The audience of its tokens.
+                              usernameClaim:
+                                default: sub
+                                description: The claim that holds the user name.
+                                type: string
+                              usernamePrefix:
+                                description: 'Put before user names. Default: the name and ":". Empty is none.'
+                                type: string
+                              groupsClaim:
+                                default: groups
+                                description: The claim that holds the groups.
+                                type: string
+                              groupsPrefix:
+                                description: 'Put before groups. Default: the name and ":". Empty is none.'
+                                type: string
+                              extraScopes:
+                                description: Further scopes to ask for at login.
+                                type: array
+                                items:
+                                  type: string
+                              roleBindings:
+                                type: array
+                                description: Who gets which roles.
+                                items:
+                                  type: object
+                                  required:
+                                    - subjects
+                                    - roleRefs
+                                  properties:
+                                    subjects:
+                                      type: array
+                                      description: Who is bound.
+                                      items:
+                                        type: object
+                                        required:
+                                          - kind
+                                          - name
+                                        properties:
+                                          kind:
+                                            type: string
+                                            description: User, Group or ServiceAccount.
+                                          name:
+                                            type: string
+                                            description: Its name. A user or group gets the issuer's prefix.
+                                          namespace:
+                                            description: Its namespace, for a ServiceAccount.
+                                            type: string
+                                          apiGroup:
+                                            description: "Its API group. Default: the one of its kind."
+                                            type: string
+                                    roleRefs:
+                                      type: array
+                                      description: The roles that they get.
+                                      items:
+                                        type: object
+                                        required:
+                                          - kind
+                                          - name
+                                        properties:
+                                          kind:
+                                            type: string
+                                            enum:
+                                              - Role
+                                              - ClusterRole
+                                            description: The kind of an existing role.
+                                          name:
+                                            type: string
+                                            minLength: 1
+                                            description: Its name.
+                                          namespace:
+                                            description: Its namespace, for a Role.
+                                            type: string
+            status:
+              description: What the ControlPlane is.
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status describes.
+                  type: integer
+                  format: int64
+                phase:
+                  description: The state, in one word.
+                  type: string
+                conditions:
+                  description: The state, in detail.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        description: The cause, as one CamelCase word.
+                      message:
+                        type: string
+                        description: The cause, for people.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                      observedGeneration:
+                        description: The generation that was judged.
+                        type: integer
+                        format: int64
+                access:
+                  description: The Secret of each token and issuer.
+                  type: object
+                  additionalProperties:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        description: Name of the object.
+                endpoints:
+                  description: Where the control plane can be reached.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - url
+                    properties:
+                      name:
+                        type: string
+                        description: Such as apiserver-external or apiserver-internal.
+                      url:
+                        type: string
+                        description: Where it answers.

@@ -1,0 +1,16 @@
+import type { Problem } from '../api/problems.ts';
+import type { Violation } from '../landscape/rules/rule.ts';
+import type { State } from '../state/state.ts';
+import type { Call } from './review.ts';
+
+/** Neither can be lowered by a Policy. */
+export interface Objections {
+  problems?: Problem[];
+  violations?: Violation[];
+}
+
+/**
+ * A check that cannot be a pure rule, because it depends on the caller or needs a read. It sees every create and
+ * update with a well-formed spec, and passes over kinds that are not its own.
+ */
+export type Guard = (call: Call, state: State) => Promise<Objections | undefined>;

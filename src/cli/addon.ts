@@ -1,0 +1,5 @@
+import { Command } from 'commander';
+
+export function addonCommand(): Command {
+  return new Command('addon');
+}

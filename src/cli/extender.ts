@@ -1,0 +1,5 @@
+import { Command } from 'commander';
+
+export function extenderCommand(): Command {
+  return new Command('extender');
+}

@@ -1,0 +1,5 @@
+import { Command } from 'commander';
+
+export function kubeconfigCommand(): Command {
+  return new Command('kubeconfig');
+}

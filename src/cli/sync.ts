@@ -1,0 +1,5 @@
+import { Command } from 'commander';
+
+export function syncCommand(): Command {
+  return new Command('sync');
+}

@@ -1,0 +1,5 @@
+import type { Controller } from '../../state/state.ts';
+
+export function providerInstalls(_options: { environment: string }): Controller {
+  return async () => {};
+}

@@ -1,0 +1,5 @@
+import type { Controller } from '../state/state.ts';
+
+export function fleetSync(): Controller {
+  return async () => {};
+}

@@ -1,0 +1,28 @@
+import { readdir } from 'node:fs/promises';
+import { cpus, totalmem } from 'node:os';
+import { parseArgs } from 'node:util';
+import { table } from '../../src/audit/table.ts';
+import type { Row } from './row.ts';
+
+// Runs the named scenarios, or all: each is a `*.bench.ts` here that exports `run(): Promise<Row[]>`.
+
+const { values, positionals } = parseArgs({ options: { json: { type: 'boolean' } }, allowPositionals: true });
+const files = await readdir(new URL('.', import.meta.url));
+const known = files.filter((file) => file.endsWith('.bench.ts')).map((file) => file.replace('.bench.ts', ''));
+const unknown = positionals.find((name) => !known.includes(name));
+if (unknown) throw new Error(`There is no scenario "${unknown}". Choose among ${known.join(', ')}.`);
+
+const rows: Row[] = [];
+for (const name of positionals.length > 0 ? positionals : known) {
+  process.stderr.write(`Measuring ${name}\n`);
+  rows.push(...(await (await import(`./${name}.bench.ts`)).run()));
+}
+
+const machine = `${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.versions.node}`;
+const lines = rows.map(({ work, measured, target, met }) => [work, measured, target, met ? 'yes' : 'NO']);
+process.stdout.write(
+  values.json
+    ? `${JSON.stringify({ machine, rows }, null, 2)}\n`
+    : `${machine}\n\n${table(['WORK', 'MEASURED', 'TARGET', 'MET'], lines)}`,
+);
+process.exitCode = rows.every((row) => row.met) ? 0 : 1;

@@ -1,0 +1,36 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { fileURLToPath } from 'node:url';
+
+/** The compiled program, which `make test` builds first. */
+export const BERTH_MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
+
+export interface Running {
+  child: ChildProcess;
+  /** Grow as the program writes. */
+  stdout: string;
+  stderr: string;
+  exited: Promise<number | null>;
+}
+
+/** Starts `berth` as a user would, but never with the user's own kubeconfig. */
+export function spawnBerth(args: string[], { input, env }: { input?: string; env?: NodeJS.ProcessEnv } = {}): Running {
+  const child = spawn(process.execPath, [BERTH_MAIN, ...args], {
+    env: { ...process.env, KUBECONFIG: '/nonexistent', KUBERNETES_SERVICE_HOST: undefined, ...env },
+  });
+  const running = { child, stdout: '', stderr: '', exited: once(child, 'close').then(() => child.exitCode) };
+  for (const stream of ['stdout', 'stderr'] as const) {
+    child[stream].setEncoding('utf8').on('data', (text) => {
+      running[stream] += text;
+    });
+  }
+  child.stdin.on('error', () => {}).end(input);
+  return running;
+}
+
+/** Runs `berth` to its end. A non-zero exit is a result, not an error. */
+export async function berth(args: string[], options?: Parameters<typeof spawnBerth>[1]) {
+  const running = spawnBerth(args, options);
+  const code = await running.exited;
+  return { code, stdout: running.stdout, stderr: running.stderr };
+}

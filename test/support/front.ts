@@ -1,0 +1,45 @@
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+
+/** Does what a Service does: hands each new connection to the next replica. */
+export class Front {
+  #ports: number[] = [];
+  #turn = 0;
+  readonly #open = new Map<Socket, number>();
+  readonly #server = createServer({ noDelay: true }, (socket) => this.#pass(socket));
+
+  async listen(): Promise<string> {
+    await once(this.#server.listen(0, '127.0.0.1'), 'listening');
+    return `https://127.0.0.1:${(this.#server.address() as AddressInfo).port}`;
+  }
+
+  get ports(): number[] {
+    return this.#ports;
+  }
+
+  /** Connections to any other port are closed, and the API server has noticed when this resolves. */
+  async route(ports: number[]): Promise<void> {
+    this.#ports = ports;
+    const leaving = [...this.#open].filter(([, port]) => !ports.includes(port)).map(([socket]) => socket);
+    await Promise.all(leaving.map((socket) => new Promise((closed) => socket.once('close', closed).end())));
+  }
+
+  close(): void {
+    this.#server.close();
+    for (const socket of this.#open.keys()) socket.destroy();
+  }
+
+  #pass(socket: Socket): void {
+    socket.on('error', () => {});
+    const port = this.#ports[this.#turn++ % this.#ports.length];
+    if (!port) return void socket.destroy();
+    const replica = connect({ host: '127.0.0.1', port, noDelay: true }).on('error', () => socket.destroy());
+    this.#open.set(socket, port);
+    socket.on('close', () => {
+      this.#open.delete(socket);
+      replica.destroy();
+    });
+    socket.pipe(replica, { end: true });
+    replica.pipe(socket);
+  }
+}

@@ -1,0 +1,145 @@
+import { join } from 'node:path';
+import getPort from 'get-port';
+import { pino } from 'pino';
+import { ClusterRequests } from '../../src/api/cluster-request.ts';
+import { DEFAULT_NAMESPACE } from '../../src/api/install.ts';
+import { keyOf, refOf } from '../../src/api/meta.ts';
+import { type ServeOptions, serve } from '../../src/cli/serve.ts';
+import { awaitWebhooks } from '../../src/dev/readiness.ts';
+import { install } from '../../src/install/install.ts';
+import { KubeClient } from '../../src/kube/client.ts';
+import { type Connection, loadConnection } from '../../src/kube/connection.ts';
+import { Discovery } from '../../src/kube/discovery.ts';
+import { waitUntil } from '../../src/kube/wait.ts';
+import type { State } from '../../src/state/state.ts';
+import { startTestPlane, type TestPlaneOptions } from './control-plane.ts';
+import { Front } from './front.ts';
+
+export interface Replica {
+  port: number;
+  /** Set once it has won the Lease. */
+  state?: State;
+  /** Its log, as JSON lines. BERTH_TEST_LOG=1 also prints them. */
+  log: string[];
+  stop(): Promise<void>;
+}
+
+export type TestLandscape = Awaited<ReturnType<typeof startLandscape>>;
+
+/** A real control plane after `berth init`. Berth itself starts with `startReplica`, under its own service account. */
+export async function startLandscape({
+  preset = 'none',
+  class: templateClass,
+  ...options
+}: TestPlaneOptions & { preset?; class? } = {}) {
+  const plane = await startTestPlane(options);
+  const connection = { server: plane.url, ca: plane.ca, ...plane.admin };
+  const admin = new KubeClient(connection);
+  const discovery = new Discovery(admin);
+  const front = new Front();
+  const certDir = join(plane.dir, 'berth');
+  const outside = { url: await front.listen(), dir: certDir };
+  await install(connection, { namespace: DEFAULT_NAMESPACE, preset, class: templateClass, outside, report: () => {} });
+  const account = await loadConnection({ kubeconfig: join(certDir, 'kubeconfig') });
+  const replicas = new Set<Replica>();
+  const refIn = (kind, key) => ({ ...(kind.namespaced && { namespace: 'default' }), ...refOf(key) });
+  const asFile = (objects) =>
+    [objects]
+      .flat()
+      .map((object) => JSON.stringify(object))
+      .join('\n');
+
+  /** In this process, behind the front. It runs only the scheduler unless `controllers` says otherwise. */
+  async function startReplica(overrides: Partial<ServeOptions> & { connection?: Connection } = {}): Promise<Replica> {
+    const [port, probes] = [await getPort({ host: '127.0.0.1' }), await getPort({ host: '127.0.0.1' })];
+    const stopping = new AbortController();
+    const replica: Replica = {
+      port,
+      log: [],
+      async stop() {
+        replicas.delete(replica);
+        await front.route(front.ports.filter((other) => other !== port));
+        stopping.abort();
+        await served;
+      },
+    };
+    const write = (line: string) => {
+      replica.log.push(line);
+      if (process.env.BERTH_TEST_LOG) process.stderr.write(line);
+    };
+    const served = serve(
+      overrides.connection ?? account,
+      {
+        namespace: DEFAULT_NAMESPACE,
+        certDir,
+        clustersDir: join(plane.dir, 'clusters'),
+        maxLocalClusters: 8,
+        controllers: ['scheduler'],
+        listen: { host: '127.0.0.1', port },
+        healthProbeBindAddress: { host: '127.0.0.1', port: probes },
+        onLeading: (state) => Object.assign(replica, { state }),
+        ...overrides,
+      },
+      pino({}, { write }),
+      stopping.signal,
+    );
+    replicas.add(replica);
+    await Promise.race([served, untilReady(probes)]);
+    await front.route([...front.ports, port]);
+    await awaitWebhooks(admin);
+    return replica;
+  }
+
+  return {
+    plane,
+    /** The administrator's connection and client. */
+    connection,
+    admin,
+    /** The connection of Berth's service account. */
+    account,
+    certDir,
+    front,
+    startReplica,
+    kubectl: plane.kubectl,
+    /** `kubectl VERB -f -` with the objects as one file. Flags may follow the verb in `command`. */
+    run: (command: string, objects) => plane.kubectl([...command.split(' '), '-f', '-'], { input: asFile(objects) }),
+    /** Creates the objects one after another, without kubectl, and returns the last as it was stored. */
+    async create(...objects) {
+      let stored: unknown;
+      for (const object of objects) stored = await admin.create(await discovery.kindOf(object), object);
+      return stored;
+    },
+    get: (kind, key: string) => admin.get(kind, refIn(kind, key)),
+    patch: (kind, key: string, patch: object, subresource?: string) =>
+      admin.patch(kind, refIn(kind, key), patch, { subresource }),
+    /** Deletes an object, and waits until it is gone. */
+    async remove(kind, key: string) {
+      await admin.delete(kind, refIn(kind, key));
+      await waitUntil(`${kind.kind} ${key} is gone`, async () => !(await admin.get(kind, refIn(kind, key))));
+    },
+    /** Waits until a ClusterRequest is granted, and returns its cluster's key. */
+    async granted(key: string): Promise<string> {
+      const status = async () => (await admin.get(ClusterRequests, refIn(ClusterRequests, key)))?.status;
+      await waitUntil(`${key} is granted`, async () => (await status())?.phase === 'Granted').catch(async (error) => {
+        throw new Error(`${error.message} Its status: ${JSON.stringify(await status())}`);
+      });
+      return keyOf((await status()).cluster);
+    },
+    async stop() {
+      front.close();
+      await Promise.all([...replicas].map((replica) => replica.stop())).finally(async () => {
+        await admin.close();
+        await plane.stop();
+      });
+    },
+  };
+}
+
+export function untilReady(probePort: number): Promise<void> {
+  const isReady = () =>
+    fetch(`http://127.0.0.1:${probePort}/readyz`).then(
+      ({ ok }) => ok,
+      () => false,
+    );
+  return waitUntil('the replica is ready', isReady);
+}
