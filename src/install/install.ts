@@ -6,9 +6,11 @@ import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { Discovery } from '../kube/discovery.ts';
 import { waitUntil } from '../kube/wait.ts';
+import { asBerth } from './as-berth.ts';
 import { type Outside, prepareOutside } from './outside.ts';
 import { choosePreset, createPreset, type PresetChoice } from './presets.ts';
 import { registrations } from './registrations.ts';
+import { shippedSets } from './sets.ts';
 
 export interface InstallOptions extends PresetChoice {
   namespace: string;
@@ -22,8 +24,8 @@ export async function install(connection: Connection, options: InstallOptions): 
   const { namespace, outside, report } = options;
   const client = new KubeClient(connection);
   const discovery = new Discovery(client);
-  const applyAll = async (objects: KubeObject[]): Promise<void> => {
-    for (const object of objects) await client.apply(await discovery.kindOf(object), object);
+  const applyAll = async (objects: KubeObject[], writer = client): Promise<void> => {
+    for (const object of objects) await writer.apply(await discovery.kindOf(object), object);
   };
   try {
     // Before the first write: a missing flag must leave the cluster as it was.
@@ -40,6 +42,13 @@ export async function install(connection: Connection, options: InstallOptions): 
 
     if (preset) report(await createPreset(client, namespace, preset));
     else report('Left the presets alone: they belong to the administrator now.');
+
+    const { sources, sets } = await shippedSets(namespace);
+    await applyAll(sources);
+    if (sets.length > 0) {
+      await asBerth(client, connection, namespace, (berth) => applyAll(sets, berth));
+      report(`Applied ${sets.length} ResourceSets.`);
+    }
 
     const target = outside && (await prepareOutside(client, connection, namespace, outside, report));
     await applyAll(await registrations(namespace, target));

@@ -1,0 +1,26 @@
+# What Berth writes of its own kinds. "berth init" makes these writes as this service account too, since that needs no webhook.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: berth-config
+rules:
+  # The Purposes and the Policy that are made from --config follow it.
+  - apiGroups: [landscape.openmcp.cloud]
+    resources: [purposes]
+    verbs: [create, update, patch, delete]
+  - apiGroups: [landscape.openmcp.cloud]
+    resources: [policies]
+    resourceNames: [openmcp-config]
+    verbs: [create, patch]
+  # Each "berth init" upgrades the shipped ResourceSets.
+  - apiGroups: [landscape.openmcp.cloud]
+    resources: [resourcesets]
+    verbs: [create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: berth-config
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: berth-config }
+subjects:
+  - { kind: ServiceAccount, name: berth, namespace: berth-system }
