@@ -25,6 +25,10 @@ spec:
         - name: Phase
           type: string
           jsonPath: .status.phase
+        - name: Image
+          type: string
+          jsonPath: .spec.image
+          priority: 1
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -53,6 +57,217 @@ spec:
                   type: string
                   minLength: 1
                   description: The provider's container image.
+                imagePullSecrets:
+                  description: Secrets in Berth's namespace for pulling the image.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        description: Name of the object.
+                initCommand:
+                  description: "The first arguments of the init Job. Default: init."
+                  type: array
+                  items:
+                    type: string
+                runCommand:
+                  description: "The first arguments of the Deployment. Default: run."
+                  type: array
+                  items:
+                    type: string
+                env:
+                  description: Environment variables of both workloads.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        description: Its name.
+                      value:
+                        description: Its value.
+                        type: string
+                verbosity:
+                  default: INFO
+                  description: How much the provider logs.
+                  type: string
+                  enum:
+                    - DEBUG
+                    - INFO
+                    - ERROR
+                    - debug
+                    - info
+                    - error
+                runReplicas:
+                  default: 1
+                  description: How many pods run. More than one are told to elect a leader.
+                  type: integer
+                  minimum: 1
+                  maximum: 2147483647
+                extraVolumes:
+                  description: Volumes of both workloads, as in a Pod.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        description: Name of the volume.
+                    x-kubernetes-preserve-unknown-fields: true
+                extraVolumeMounts:
+                  description: Volume mounts of both workloads, as in a container.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - mountPath
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - mountPath
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        description: Name of the volume.
+                      mountPath:
+                        type: string
+                        minLength: 1
+                        description: Where it is mounted.
+                    x-kubernetes-preserve-unknown-fields: true
+                topologySpreadConstraints:
+                  description: How the Deployment's pods are spread, as in a Pod. Berth sets the label selectors.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - topologyKey
+                  items:
+                    type: object
+                    required:
+                      - topologyKey
+                      - maxSkew
+                      - whenUnsatisfiable
+                    properties:
+                      topologyKey:
+                        type: string
+                        description: The node label whose values are the domains.
+                      maxSkew:
+                        type: integer
+                        minimum: -2147483648
+                        maximum: 2147483647
+                        description: By how many pods two domains may differ.
+                      whenUnsatisfiable:
+                        type: string
+                        description: DoNotSchedule or ScheduleAnyway.
+                    x-kubernetes-preserve-unknown-fields: true
+                metrics:
+                  description: The provider's metrics endpoint.
+                  type: object
+                  properties:
+                    disabled:
+                      default: false
+                      description: Leaves out the port and its Service.
+                      type: boolean
+                    path:
+                      description: "Where metrics are served. Default: /metrics."
+                      type: string
+                    port:
+                      description: "The port. Default: 8080."
+                      type: integer
+                      minimum: 1
+                      maximum: 65535
+                resources:
+                  description: Compute resources of both workloads, as in a container.
+                  type: object
+                  properties:
+                    requests:
+                      description: What each pod is guaranteed.
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-int-or-string: true
+                        pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                        anyOf:
+                          - type: integer
+                          - type: string
+                    limits:
+                      description: What each pod may use at most.
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-int-or-string: true
+                        pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                        anyOf:
+                          - type: integer
+                          - type: string
+                roles:
+                  description: The provider's rights on the platform cluster.
+                  type: object
+                  properties:
+                    init:
+                      description: "Roles of the init Job. Default: cluster-admin. Empty is none."
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - kind
+                          - name
+                        properties:
+                          kind:
+                            type: string
+                            enum:
+                              - Role
+                              - ClusterRole
+                            description: The kind of an existing role.
+                          name:
+                            type: string
+                            minLength: 1
+                            description: Its name.
+                          namespace:
+                            description: "Where it applies. Default: everywhere for a ClusterRole, and Berth's namespace for a Role."
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                    run:
+                      description: "Roles of the Deployment. Default: cluster-admin. Empty is none."
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - kind
+                          - name
+                        properties:
+                          kind:
+                            type: string
+                            enum:
+                              - Role
+                              - ClusterRole
+                            description: The kind of an existing role.
+                          name:
+                            type: string
+                            minLength: 1
+                            description: Its name.
+                          namespace:
+                            description: "Where it applies. Default: everywhere for a ClusterRole, and Berth's namespace for a Role."
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
             status:
               description: What the PlatformService is.
               type: object
@@ -103,3 +318,22 @@ spec:
                         description: The generation that was judged.
                         type: integer
                         format: int64
+                metrics:
+                  description: Where the provider's metrics are.
+                  type: object
+                  required:
+                    - serviceRef
+                  properties:
+                    serviceRef:
+                      type: object
+                      required:
+                        - name
+                        - namespace
+                      description: The Service in front of the metrics port.
+                      properties:
+                        name:
+                          type: string
+                          description: Name of the Service.
+                        namespace:
+                          type: string
+                          description: Namespace of the Service.

@@ -1,20 +1,21 @@
 import { z } from 'zod';
-import { commonStatus } from './conditions.ts';
 import { type Definition, objectName, type Resource } from './definition.ts';
+import { deploymentSpec, deploymentStatus } from './provider-deployment.ts';
 
 const builtIn = z.enum(['local', 'existing', 'kind']);
 export type BuiltIn = z.output<typeof builtIn>;
 export const BUILT_INS: readonly BuiltIn[] = builtIn.options;
 
-const spec = z
-  .object({
+const spec = deploymentSpec
+  .extend({
     class: objectName.optional().describe('The class of Clusters that it is responsible for. Default: its name.'),
     builtIn: builtIn.optional().describe('A provider that Berth itself runs, instead of image.'),
-    image: z.string().min(1).optional().describe("The provider's container image."),
+    // A Go client writes an absent image as "".
+    image: z.string().optional().describe("The provider's container image."),
   })
-  .refine((given) => (given.image === undefined) !== (given.builtIn === undefined), 'needs either image or builtIn');
+  .refine((given) => !given.image !== !given.builtIn, 'needs either image or builtIn');
 
-export type ClusterProvider = Resource<typeof spec, typeof commonStatus>;
+export type ClusterProvider = Resource<typeof spec, typeof deploymentStatus>;
 
 export const ClusterProviders: Definition<ClusterProvider> = {
   apiVersion: 'openmcp.cloud/v1alpha1',
@@ -30,7 +31,7 @@ export const ClusterProviders: Definition<ClusterProvider> = {
   ],
   selectableFields: ['.spec.class', '.status.phase'],
   spec,
-  status: commonStatus,
+  status: deploymentStatus,
 };
 
 export function classOfProvider(provider: ClusterProvider): string {

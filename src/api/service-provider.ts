@@ -1,10 +1,8 @@
 import { z } from 'zod';
-import { commonStatus } from './conditions.ts';
 import type { Definition, Resource } from './definition.ts';
+import { type DeployedProvider, deploymentSpec, deploymentStatus } from './provider-deployment.ts';
 
-const spec = z.object({ image: z.string().min(1).describe("The provider's container image.") });
-
-const status = commonStatus.extend({
+const status = deploymentStatus.extend({
   resources: z
     .array(
       z.object({
@@ -17,8 +15,8 @@ const status = commonStatus.extend({
     .describe('The kinds that customers order on the onboarding cluster. Written by the provider.'),
 });
 
-export type ServiceProvider = Resource<typeof spec, typeof status>;
-export type PlatformService = Resource<typeof spec, typeof commonStatus>;
+export type ServiceProvider = Resource<typeof deploymentSpec, typeof status>;
+export type PlatformService = DeployedProvider;
 
 export const ServiceProviders: Definition<ServiceProvider> = {
   apiVersion: 'openmcp.cloud/v1alpha1',
@@ -26,9 +24,12 @@ export const ServiceProviders: Definition<ServiceProvider> = {
   plural: 'serviceproviders',
   namespaced: false,
   description: 'An operator that offers a service to customers. Berth installs it.',
-  columns: [{ name: 'Phase', jsonPath: '.status.phase' }],
+  columns: [
+    { name: 'Phase', jsonPath: '.status.phase' },
+    { name: 'Image', jsonPath: '.spec.image', wide: true },
+  ],
   selectableFields: ['.status.phase'],
-  spec,
+  spec: deploymentSpec,
   status,
 };
 
@@ -37,5 +38,5 @@ export const PlatformServices: Definition<PlatformService> = {
   kind: 'PlatformService',
   plural: 'platformservices',
   description: 'An operator that serves the landscape itself. Berth installs it.',
-  status: commonStatus,
+  status: deploymentStatus,
 };
