@@ -22,7 +22,9 @@ export async function resolveRequest(
   holdsLease: () => boolean,
 ): Promise<Answer> {
   const { landscape, holds, admitted } = state;
-  const object = withName(withRequestFinalizer(withoutAnswerMark(complete(given, landscape))), call.uid, state);
+  const completed = withoutAnswerMark(complete(given, landscape));
+  if (!landscape.schedules(given)) return patched(given, completed);
+  const object = withName(withRequestFinalizer(completed), call.uid, state);
   // The API server drops a status on create, but only after this call.
   const request = requestInfo({ ...object, status: undefined });
 

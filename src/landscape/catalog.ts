@@ -1,10 +1,13 @@
 import type { ClusterSpec } from '../api/cluster.ts';
 import type { ClusterProfile } from '../api/cluster-profile.ts';
 import { type ClusterProvider, classOfProvider } from '../api/cluster-provider.ts';
+import type { ClusterRequest } from '../api/cluster-request.ts';
 import type { Namespace } from '../api/core.ts';
 import { Annotation } from '../api/keys.ts';
+import { isPaused } from '../api/meta.ts';
 import type { Policy } from '../api/policy.ts';
 import type { Purpose } from '../api/purpose.ts';
+import { type LabelSelector, matches } from '../api/selector.ts';
 
 /** The small, slowly changing part of a landscape: what administrators and providers declare, by name. */
 export class Catalog {
@@ -13,6 +16,13 @@ export class Catalog {
   readonly profiles = new Map<string, ClusterProfile>();
   readonly policies = new Map<string, Policy>();
   readonly namespaces = new Map<string, Namespace>();
+  /** Requests that do not match are another scheduler's. */
+  requestSelector: LabelSelector | undefined;
+
+  /** Whether Berth is to place, bind and release this request now. */
+  schedules(request: ClusterRequest): boolean {
+    return !isPaused(request) && matches(this.requestSelector, request.metadata.labels);
+  }
 
   providersOf(clusterClass: string | undefined): ClusterProvider[] {
     return [...this.providers.values()].filter((provider) => classOfProvider(provider) === clusterClass);

@@ -47,6 +47,10 @@ export async function followLandscape(
   const landscape = new Landscape();
   const holds = new Holds(landscape, holdMs);
   const admitted = new AdmittedWrites(cache, landscape, holds.lifetimeMs);
+  const config = new LiveConfig();
+  config.onChange(signal, () => {
+    landscape.requestSelector = config.current.scheduler.selectors.requests;
+  });
 
   // These handlers come first, so every later one finds the landscape already changed.
   for (const kind of INDEXED_KINDS) {
@@ -67,7 +71,7 @@ export async function followLandscape(
     holds,
     admitted,
     ...contentsOf(client, cache),
-    config: new LiveConfig(),
+    config,
     events,
     log,
   };

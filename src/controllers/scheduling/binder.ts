@@ -59,6 +59,9 @@ export function runBinder(state: State, leading: AbortSignal, orphanGraceMs: num
     const named = [next, previous].flatMap((request) => request?.status?.cluster ?? request?.spec.clusterRef ?? []);
     for (const key of [...named.map(keyOf), ...landscape.clustersClaimedBy(object.metadata.uid)]) queue.add(key);
   });
+  state.config.onChange(leading, () => {
+    for (const { target } of landscape.requests.values()) if (target) queue.add(target);
+  });
   holds.onRelease(leading, (key) => queue.add(key));
   onRoomOrRulesChange(state, leading, () => {
     for (const key of stuck) queue.add(key);

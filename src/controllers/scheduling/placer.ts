@@ -1,6 +1,5 @@
 import { ClusterRequests } from '../../api/cluster-request.ts';
 import { Finalizer } from '../../api/keys.ts';
-import { isPaused } from '../../api/meta.ts';
 import { type Outcome, WorkQueue } from '../../kube/queue.ts';
 import { withAnswer } from '../../landscape/mutation/complete.ts';
 import { place } from '../../landscape/placement/place.ts';
@@ -18,7 +17,7 @@ export function runPlacer(state: State, leading: AbortSignal): Promise<void> {
 
   async function reconcile(key: string): Promise<Outcome> {
     const request = landscape.requests.get(key);
-    if (!request || isPaused(request.object)) return;
+    if (!request || !landscape.schedules(request.object)) return;
     const { object, target, uid } = request;
     const [claimed] = landscape.clustersClaimedBy(uid);
 
@@ -26,24 +25,25 @@ export function runPlacer(state: State, leading: AbortSignal): Promise<void> {
       if (!target && !claimed) await cache.removeFinalizer(ClusterRequests, object, Finalizer.request);
       return;
     }
-    // Either write brings the request back here.
-    if ((await cache.acknowledgeReconcile(ClusterRequests, object)) !== object) return;
-    if ((await cache.addFinalizer(ClusterRequests, object, Finalizer.request)) !== object) return;
-    if (object.spec.clusterRef) return;
+    await cache.addFinalizer(
+      ClusterRequests,
+      await cache.acknowledgeReconcile(ClusterRequests, object),
+      Finalizer.request,
+    );
+    // Any write, ours or not, brings the request back here.
+    if (object.spec.clusterRef || landscape.requests.get(key) !== request) return;
 
     // The Go operator leaves a grant or a claim, but no answer.
     const inherited = target ?? claimed;
     if (inherited) await answer(request, inherited);
-    else await choose(key);
+    else await choose(request);
   }
 
-  async function choose(key: string): Promise<void> {
-    const request = landscape.requests.get(key);
-    if (!request || request.target || request.terminating) return;
+  async function choose(request: RequestInfo): Promise<void> {
     const decision = place(request, landscape, request.uid);
     if (decision.outcome !== 'placed') return reportViolation(request, decision.reasons[0], state);
     holds.take(request, decision.cluster);
-    await answer(request, decision.cluster.key).finally(() => holds.release(key));
+    await answer(request, decision.cluster.key).finally(() => holds.release(request.key));
   }
 
   async function answer({ object }: RequestInfo, clusterKey: string): Promise<void> {
@@ -55,6 +55,9 @@ export function runPlacer(state: State, leading: AbortSignal): Promise<void> {
     if (next && !next.spec.clusterRef) unanswered.add(key);
     else unanswered.delete(key);
     queue.add(key);
+  });
+  state.config.onChange(leading, () => {
+    for (const key of landscape.requests.keys()) queue.add(key);
   });
   onRoomOrRulesChange(state, leading, () => {
     const waiting = [...unanswered].flatMap((key) => landscape.requests.get(key) ?? []);

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../../api/cluster.ts';
 import { Annotation, CLAIM_PREFIX, Finalizer, Label, PROPAGATED_PREFIX } from '../../api/keys.ts';
-import { hasFinalizer, isPaused } from '../../api/meta.ts';
+import { hasFinalizer } from '../../api/meta.ts';
 import type { ClusterInfo } from '../cluster-info.ts';
 import type { Landscape } from '../landscape.ts';
 import { clusterMissing } from '../placement/place.ts';
@@ -25,7 +25,7 @@ export interface Binding {
 export function planBinding(landscape: Landscape, key: string, sweep: ReadonlySet<string>): Binding {
   const naming = landscape
     .requestsNaming(key)
-    .filter(({ object }) => hasFinalizer(object, Finalizer.request) && !isPaused(object));
+    .filter(({ object }) => hasFinalizer(object, Finalizer.request) && landscape.schedules(object));
   const staying = naming.filter((request) => !request.terminating);
   const cluster = landscape.clusters.get(key);
   const letGo = naming.filter((request) => request.terminating && mayGo(request, cluster, landscape));
@@ -36,7 +36,7 @@ export function planBinding(landscape: Landscape, key: string, sweep: ReadonlySe
   const claims = new Set([...cluster.claims].filter((uid) => !sweep.has(uid)));
   const leaving = [...claims].filter((uid) => {
     const request = landscape.requestByUid(uid);
-    return request?.terminating && !isPaused(request.object);
+    return request?.terminating && landscape.schedules(request.object);
   });
   for (const uid of leaving) claims.delete(uid);
   for (const { uid, granted } of staying) {

@@ -19,7 +19,8 @@ export function revivePlan(landscape: Landscape, key: string): ClusterInfo | und
   for (const request of landscape.requestsNaming(key).sort(oldestFirst)) {
     const purpose = usablePurpose(request, landscape);
     const template = purpose?.spec.template;
-    if (request.pinned || request.terminating || !purpose || !template) continue;
+    if (request.pinned || request.terminating || !landscape.schedules(request.object) || !purpose || !template)
+      continue;
     if (ref.namespace !== (template.metadata?.namespace ?? request.namespace)) continue;
     const plan = clusterFrom(template, request, ref, landscape);
     if (objectionsToPlan(plan, request, purpose, view).length === 0) return plan;

@@ -1,3 +1,4 @@
+import { AccessRequests } from '../../api/access-request.ts';
 import { type Cluster, Clusters } from '../../api/cluster.ts';
 import { ClusterProviders } from '../../api/cluster-provider.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
@@ -5,6 +6,9 @@ import { Annotation, BERTH_PREFIX, CLAIM_PREFIX, Finalizer, Label } from '../../
 import { isA, isTerminating, type KubeObject } from '../../api/meta.ts';
 import { clusterInfo } from '../cluster-info.ts';
 import type { View } from '../view.ts';
+
+/** An update may change these, but not drop them. */
+const KEPT_LABELS = [Label.deleteWithoutRequests, Label.provider, Label.profile, Label.kubernetesVersion];
 
 /** Grants rest on these, so once set they are put back even when an update changes them. */
 const SEALED_ANNOTATIONS = [Annotation.answer, Annotation.reservedFor];
@@ -23,13 +27,17 @@ export function restore<T extends KubeObject>(before: T, given: T, view: View): 
   if (isA(ClusterProviders, before) && isA(ClusterProviders, after)) {
     fillIn(after.spec, before.spec, after.spec.image ? ['class'] : ['class', 'builtIn']);
   }
+  if (isA(AccessRequests, before) && isA(AccessRequests, after))
+    fillIn(after.spec, before.spec, ['clusterRef', 'requestRef']);
   return after;
 }
 
 function restoreMetadata(before: KubeObject, { metadata }: KubeObject): void {
   const { labels, annotations, finalizers = [] } = before.metadata;
-  const deletable = labels?.[Label.deleteWithoutRequests];
-  if (deletable !== undefined) metadata.labels = { [Label.deleteWithoutRequests]: deletable, ...metadata.labels };
+  for (const key of KEPT_LABELS) {
+    const value = labels?.[key];
+    if (value !== undefined) metadata.labels = { [key]: value, ...metadata.labels };
+  }
 
   delete metadata.annotations?.[Annotation.answer];
   for (const key of SEALED_ANNOTATIONS) {

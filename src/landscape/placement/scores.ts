@@ -50,5 +50,6 @@ function scatter(text: string): number {
     hash = Math.imul(hash ^ text.charCodeAt(i), 0x5bd1e995);
     hash ^= hash >>> 15;
   }
-  return hash >>> 0;
+  // Cluster names often differ only in their last character, which one round does not spread.
+  return Math.imul(hash, 0x85ebca6b) >>> 0;
 }

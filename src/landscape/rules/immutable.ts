@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { AccessRequests } from '../../api/access-request.ts';
 import { Clusters } from '../../api/cluster.ts';
 import { type ClusterRequest, ClusterRequests } from '../../api/cluster-request.ts';
 import { isA, keyOf } from '../../api/meta.ts';
@@ -8,7 +9,7 @@ import type { Rule, Violation } from './rule.ts';
 
 const rule = 'immutable';
 
-/** Class, profile and a request's spec do not change. */
+/** Class, profile, a ClusterRequest's spec and an AccessRequest's target do not change. */
 export const immutable: Rule = {
   change({ before, after }): Violation[] {
     const key = keyOf(after.metadata);
@@ -29,6 +30,15 @@ export const immutable: Rule = {
           rule,
           message: `spec.${field} of ClusterRequest ${key} cannot change`,
           advice: 'File a new request, and delete this one when its cluster is no longer needed.',
+        }));
+    }
+    if (isA(AccessRequests, before) && isA(AccessRequests, after)) {
+      return (['clusterRef', 'requestRef'] as const)
+        .filter((field) => before.spec[field] && !isDeepStrictEqual(before.spec[field], after.spec[field]))
+        .map((field) => ({
+          rule,
+          message: `spec.${field} of AccessRequest ${key} cannot change`,
+          advice: 'File another AccessRequest instead.',
         }));
     }
     return [];
