@@ -7,6 +7,8 @@ import { ControlPlanes, ManagedControlPlanesV2 } from './control-plane.ts';
 import type { Definition } from './definition.ts';
 import { Policies } from './policy.ts';
 import { Purposes } from './purpose.ts';
+import { ResourceSets } from './resource-set.ts';
+import { ResourceSyncs } from './resource-sync.ts';
 import { PlatformServices, ServiceProviders } from './service-provider.ts';
 
 /** Every kind whose CRD is in `manifests/crds`. */
@@ -22,4 +24,6 @@ export const DEFINITIONS: readonly Definition[] = [
   ManagedControlPlanesV2,
   Purposes,
   Policies,
+  ResourceSets,
+  ResourceSyncs,
 ];

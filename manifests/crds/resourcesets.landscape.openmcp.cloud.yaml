@@ -1,0 +1,279 @@
+# Generated from src/api by "make generate". Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: resourcesets.landscape.openmcp.cloud
+  labels:
+    openmcp.cloud/cluster: platform
+spec:
+  group: landscape.openmcp.cloud
+  scope: Cluster
+  names:
+    kind: ResourceSet
+    listKind: ResourceSetList
+    plural: resourcesets
+    singular: resourceset
+    categories:
+      - berth
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      additionalPrinterColumns:
+        - name: Mode
+          type: string
+          jsonPath: .spec.mode
+        - name: Target
+          type: string
+          jsonPath: .spec.target
+        - name: Purposes
+          type: string
+          jsonPath: .spec.clusters.purposes
+        - name: Classes
+          type: string
+          jsonPath: .spec.clusters.classes
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          description: Objects that Berth puts into every cluster that the set selects, and keeps there.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              description: What the ResourceSet should be.
+              properties:
+                clusters:
+                  description: What a Cluster must have to get the set. What is empty does not narrow the choice.
+                  type: object
+                  properties:
+                    purposes:
+                      description: One of these purposes. Platform and onboarding clusters are reached only if theirs is named.
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                        maxLength: 253
+                    classes:
+                      description: One of these classes.
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    endpoints:
+                      description: All of these endpoints in its status.
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: string
+                        minLength: 1
+                    selector:
+                      description: These labels.
+                      type: object
+                      properties:
+                        matchLabels:
+                          description: Labels that must all be present with these values.
+                          type: object
+                          additionalProperties:
+                            type: string
+                            pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                        matchExpressions:
+                          description: Conditions on labels that must all hold.
+                          maxItems: 100
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
+                                description: The label.
+                              operator:
+                                type: string
+                                enum:
+                                  - In
+                                  - NotIn
+                                  - Exists
+                                  - DoesNotExist
+                                description: How the label relates to the values.
+                              values:
+                                description: Required by In and NotIn; empty otherwise.
+                                maxItems: 1000
+                                type: array
+                                items:
+                                  type: string
+                                  pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                target:
+                  default: UserCluster
+                  description: "Where the objects go: into the cluster, or into the cluster's own namespace on the platform cluster."
+                  type: string
+                  enum:
+                    - UserCluster
+                    - ClusterNamespace
+                mode:
+                  default: Required
+                  description: A Required set cannot be switched off. An Addon follows the Cluster's label addon.landscape.openmcp.cloud/<set>.
+                  type: string
+                  enum:
+                    - Required
+                    - Addon
+                enabledByDefault:
+                  description: Whether a Cluster without that label gets the Addon.
+                  type: boolean
+                dependsOn:
+                  description: Sets that must be applied to a cluster before this one.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                resources:
+                  description: The objects. Their strings may hold template values.
+                  maxItems: 1000
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                from:
+                  description: ConfigMaps and Secrets that hold further objects, as YAML.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      configMap:
+                        description: A ConfigMap on the platform cluster.
+                        type: object
+                        required:
+                          - name
+                          - namespace
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            description: Name of the object.
+                          namespace:
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            description: Namespace of the object.
+                          key:
+                            description: "The key that holds the manifests. Default: all, in name order."
+                            type: string
+                            minLength: 1
+                            maxLength: 253
+                      secret:
+                        description: A Secret on the platform cluster.
+                        type: object
+                        required:
+                          - name
+                          - namespace
+                        properties:
+                          name:
+                            type: string
+                            maxLength: 253
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                            description: Name of the object.
+                          namespace:
+                            type: string
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                            description: Namespace of the object.
+                          key:
+                            description: "The key that holds the manifests. Default: all, in name order."
+                            type: string
+                            minLength: 1
+                            maxLength: 253
+                certificates:
+                  description: Key pairs that Berth issues for each cluster, and renews. Their strings may hold template values.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - authority
+                      - commonName
+                      - usages
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        maxLength: 512
+                        description: The Secret that gets tls.crt, tls.key and ca.crt.
+                      namespace:
+                        description: "Its namespace in a user cluster. Default: kube-system."
+                        type: string
+                        minLength: 1
+                        maxLength: 512
+                      authority:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        description: The cluster's CA of this name signs it. All sets that name one authority share it.
+                      commonName:
+                        type: string
+                        minLength: 1
+                        maxLength: 512
+                        description: The subject's name. Kubernetes reads it as a client's user name.
+                      organizations:
+                        description: Kubernetes reads these as a client's groups.
+                        maxItems: 16
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                      hosts:
+                        description: DNS names and IP addresses.
+                        maxItems: 64
+                        type: array
+                        items:
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                      usages:
+                        minItems: 1
+                        maxItems: 2
+                        type: array
+                        description: What it may be used as.
+                        items:
+                          type: string
+                          enum:
+                            - server
+                            - client
+                      days:
+                        description: "How long it is valid. Default: 365."
+                        type: integer
+                        minimum: 1
+                        maximum: 3650
+                prune:
+                  description: Kinds that are deleted when they leave the set, although that deletes what they hold.
+                  maxItems: 3
+                  type: array
+                  items:
+                    type: string
+                    enum:
+                      - CustomResourceDefinition
+                      - Namespace
+                      - PersistentVolumeClaim
+                adopt:
+                  description: "With false, an object that Berth did not create is reported and left alone. Default: true."
+                  type: boolean

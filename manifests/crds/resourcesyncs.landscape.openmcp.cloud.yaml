@@ -1,0 +1,303 @@
+# Generated from src/api by "make generate". Do not edit.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: resourcesyncs.landscape.openmcp.cloud
+  labels:
+    openmcp.cloud/cluster: platform
+spec:
+  group: landscape.openmcp.cloud
+  scope: Namespaced
+  names:
+    kind: ResourceSync
+    listKind: ResourceSyncList
+    plural: resourcesyncs
+    singular: resourcesync
+    categories:
+      - berth
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Cluster Namespace
+          type: string
+          jsonPath: .spec.clusterRef.namespace
+        - name: Phase
+          type: string
+          jsonPath: .status.phase
+        - name: Healthy
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Healthy")].status
+        - name: Synced By
+          type: string
+          jsonPath: .status.syncedBy
+          priority: 1
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Applied")].message
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          description: The inventory and health of one cluster's ResourceSets. Berth keeps it in the cluster's own namespace.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - clusterRef
+              description: What the ResourceSync should be.
+              properties:
+                clusterRef:
+                  type: object
+                  required:
+                    - name
+                    - namespace
+                  description: The Cluster.
+                  properties:
+                    name:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      description: Name of the object.
+                    namespace:
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      description: Namespace of the object.
+            status:
+              description: What the ResourceSync is.
+              type: object
+              properties:
+                observedGeneration:
+                  description: The generation that this status describes.
+                  type: integer
+                  format: int64
+                phase:
+                  description: The state, in one word.
+                  type: string
+                conditions:
+                  description: The state, in detail.
+                  type: array
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        description: The cause, as one CamelCase word.
+                      message:
+                        type: string
+                        description: The cause, for people.
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                        description: When the status last changed.
+                      observedGeneration:
+                        description: The generation that was judged.
+                        type: integer
+                        format: int64
+                syncedBy:
+                  description: 'The one process that writes to the cluster: fleet, or a "berth sync".'
+                  type: string
+                userCluster:
+                  description: The sets that go into the cluster.
+                  type: object
+                  properties:
+                    blocked:
+                      description: Why nothing can be synced now. The reports on sets are then the last known.
+                      type: object
+                      required:
+                        - reason
+                        - message
+                      properties:
+                        reason:
+                          type: string
+                          description: The cause, as one CamelCase word.
+                        message:
+                          type: string
+                          description: The cause, for people.
+                    sets:
+                      description: How each set is doing.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - state
+                          - objects
+                        properties:
+                          name:
+                            type: string
+                            description: The name of the set.
+                          state:
+                            type: string
+                            enum:
+                              - Applied
+                              - Waiting
+                              - Pruning
+                              - Failed
+                              - Paused
+                            description: Applied means that the cluster holds what the set says, and nothing that has left it.
+                          objects:
+                            type: integer
+                            description: How many of its objects are in the inventory.
+                            format: int64
+                          messages:
+                            description: What has failed, or is waited for.
+                            type: array
+                            items:
+                              type: string
+                          unhealthy:
+                            description: Workloads, CRDs and APIServices that do not work yet.
+                            type: array
+                            items:
+                              type: string
+                    inventory:
+                      description: What Berth has written, or is about to. Only this is ever pruned.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - set
+                          - apiVersion
+                          - kind
+                          - name
+                        properties:
+                          set:
+                            type: string
+                            description: The set that it belongs to.
+                          apiVersion:
+                            type: string
+                            description: Its API version.
+                          kind:
+                            type: string
+                            description: Its kind.
+                          namespace:
+                            description: Its namespace.
+                            type: string
+                          name:
+                            type: string
+                            description: Its name.
+                          uid:
+                            description: Absent until the object is known to be written.
+                            type: string
+                          keep:
+                            description: It stays in the cluster when it leaves the set.
+                            type: boolean
+                clusterNamespace:
+                  description: The sets that go into the cluster's own namespace.
+                  type: object
+                  properties:
+                    blocked:
+                      description: Why nothing can be synced now. The reports on sets are then the last known.
+                      type: object
+                      required:
+                        - reason
+                        - message
+                      properties:
+                        reason:
+                          type: string
+                          description: The cause, as one CamelCase word.
+                        message:
+                          type: string
+                          description: The cause, for people.
+                    sets:
+                      description: How each set is doing.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - name
+                          - state
+                          - objects
+                        properties:
+                          name:
+                            type: string
+                            description: The name of the set.
+                          state:
+                            type: string
+                            enum:
+                              - Applied
+                              - Waiting
+                              - Pruning
+                              - Failed
+                              - Paused
+                            description: Applied means that the cluster holds what the set says, and nothing that has left it.
+                          objects:
+                            type: integer
+                            description: How many of its objects are in the inventory.
+                            format: int64
+                          messages:
+                            description: What has failed, or is waited for.
+                            type: array
+                            items:
+                              type: string
+                          unhealthy:
+                            description: Workloads, CRDs and APIServices that do not work yet.
+                            type: array
+                            items:
+                              type: string
+                    inventory:
+                      description: What Berth has written, or is about to. Only this is ever pruned.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - set
+                          - apiVersion
+                          - kind
+                          - name
+                        properties:
+                          set:
+                            type: string
+                            description: The set that it belongs to.
+                          apiVersion:
+                            type: string
+                            description: Its API version.
+                          kind:
+                            type: string
+                            description: Its kind.
+                          namespace:
+                            description: Its namespace.
+                            type: string
+                          name:
+                            type: string
+                            description: Its name.
+                          uid:
+                            description: Absent until the object is known to be written.
+                            type: string
+                          keep:
+                            description: It stays in the cluster when it leaves the set.
+                            type: boolean

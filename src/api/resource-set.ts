@@ -1,0 +1,113 @@
+import { z } from 'zod';
+import { purposeName } from './cluster.ts';
+import { type Definition, freeObject, namespacedRef, objectName, type Resource } from './definition.ts';
+import { BERTH_PREFIX } from './keys.ts';
+import { labelSelector } from './selector.ts';
+
+/** Followed by a set's name, a label on a Cluster that says `enabled` or `disabled`. */
+export const ADDON_PREFIX = `addon.${BERTH_PREFIX}`;
+
+/** Inline and from sources together. */
+export const MAX_OBJECTS_PER_SET = 1000;
+
+/** Deleting one of these deletes what it holds, so they are pruned only where a set says so. */
+export const KEPT_KINDS = ['CustomResourceDefinition', 'Namespace', 'PersistentVolumeClaim'] as const;
+
+export const target = z.enum(['UserCluster', 'ClusterNamespace']);
+export type Target = z.output<typeof target>;
+
+export const mode = z.enum(['Required', 'Addon']);
+export type Mode = z.output<typeof mode>;
+
+const sourceRef = namespacedRef.extend({
+  key: z.string().min(1).max(253).optional().describe('The key that holds the manifests. Default: all, in name order.'),
+});
+
+const source = z
+  .object({
+    configMap: sourceRef.optional().describe('A ConfigMap on the platform cluster.'),
+    secret: sourceRef.optional().describe('A Secret on the platform cluster.'),
+  })
+  .refine(({ configMap, secret }) => Boolean(configMap) !== Boolean(secret), 'needs either configMap or secret');
+export type Source = z.output<typeof source>;
+
+const template = z.string().min(1).max(512);
+
+const certificate = z.object({
+  name: template.describe('The Secret that gets tls.crt, tls.key and ca.crt.'),
+  namespace: template.optional().describe('Its namespace in a user cluster. Default: kube-system.'),
+  authority: objectName
+    .max(63)
+    .describe("The cluster's CA of this name signs it. All sets that name one authority share it."),
+  commonName: template.describe("The subject's name. Kubernetes reads it as a client's user name."),
+  organizations: z.array(template).max(16).optional().describe("Kubernetes reads these as a client's groups."),
+  hosts: z.array(template).max(64).optional().describe('DNS names and IP addresses.'),
+  usages: z
+    .array(z.enum(['server', 'client']))
+    .min(1)
+    .max(2)
+    .describe('What it may be used as.'),
+  days: z.int().min(1).max(3650).optional().describe('How long it is valid. Default: 365.'),
+});
+export type Certificate = z.output<typeof certificate>;
+
+const spec = z.object({
+  clusters: z
+    .object({
+      purposes: z
+        .array(purposeName)
+        .max(64)
+        .optional()
+        .describe('One of these purposes. Platform and onboarding clusters are reached only if theirs is named.'),
+      classes: z.array(objectName).max(64).optional().describe('One of these classes.'),
+      endpoints: z.array(z.string().min(1)).max(16).optional().describe('All of these endpoints in its status.'),
+      selector: labelSelector.optional().describe('These labels.'),
+    })
+    .optional()
+    .describe('What a Cluster must have to get the set. What is empty does not narrow the choice.'),
+  target: target
+    .default('UserCluster')
+    .describe("Where the objects go: into the cluster, or into the cluster's own namespace on the platform cluster."),
+  mode: mode
+    .default('Required')
+    .describe(`A Required set cannot be switched off. An Addon follows the Cluster's label ${ADDON_PREFIX}<set>.`),
+  enabledByDefault: z.boolean().optional().describe('Whether a Cluster without that label gets the Addon.'),
+  dependsOn: z.array(objectName).max(32).optional().describe('Sets that must be applied to a cluster before this one.'),
+  resources: z
+    .array(freeObject)
+    .max(MAX_OBJECTS_PER_SET)
+    .optional()
+    .describe('The objects. Their strings may hold template values.'),
+  from: z.array(source).max(32).optional().describe('ConfigMaps and Secrets that hold further objects, as YAML.'),
+  certificates: z
+    .array(certificate)
+    .max(32)
+    .optional()
+    .describe('Key pairs that Berth issues for each cluster, and renews. Their strings may hold template values.'),
+  prune: z
+    .array(z.enum(KEPT_KINDS))
+    .max(KEPT_KINDS.length)
+    .optional()
+    .describe('Kinds that are deleted when they leave the set, although that deletes what they hold.'),
+  adopt: z
+    .boolean()
+    .optional()
+    .describe('With false, an object that Berth did not create is reported and left alone. Default: true.'),
+});
+
+export type ResourceSet = Resource<typeof spec>;
+
+export const ResourceSets: Definition<ResourceSet> = {
+  apiVersion: 'landscape.openmcp.cloud/v1alpha1',
+  kind: 'ResourceSet',
+  plural: 'resourcesets',
+  namespaced: false,
+  description: 'Objects that Berth puts into every cluster that the set selects, and keeps there.',
+  columns: [
+    { name: 'Mode', jsonPath: '.spec.mode' },
+    { name: 'Target', jsonPath: '.spec.target' },
+    { name: 'Purposes', jsonPath: '.spec.clusters.purposes' },
+    { name: 'Classes', jsonPath: '.spec.clusters.classes' },
+  ],
+  spec,
+};

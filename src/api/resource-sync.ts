@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { commonStatus } from './conditions.ts';
+import { type Definition, namespacedRef, type Resource } from './definition.ts';
+import { BERTH_PREFIX } from './keys.ts';
+
+export const SyncLabel = {
+  /** On every synced object: its set. It narrows the watches, and never decides what is pruned. */
+  set: `${BERTH_PREFIX}set`,
+  /** On the objects of a Required set, for the guard. */
+  required: `${BERTH_PREFIX}required`,
+} as const;
+
+/** On a cluster's own namespace: the Cluster that Berth made it for. */
+export const NAMESPACE_OWNER = `${BERTH_PREFIX}cluster`;
+
+/** On a Cluster: sync has yet to give back its access. */
+export const SYNC_FINALIZER = `${BERTH_PREFIX}sync`;
+
+/** The name of the AccessRequest and the Lease in a cluster's own namespace, and of sync's field manager. */
+export const SYNC_NAME = 'berth-sync';
+
+/** In `status.syncedBy`: the process that runs the webhooks. */
+export const FLEET = 'fleet';
+
+const entry = z.object({
+  set: z.string().describe('The set that it belongs to.'),
+  apiVersion: z.string().describe('Its API version.'),
+  kind: z.string().describe('Its kind.'),
+  namespace: z.string().optional().describe('Its namespace.'),
+  name: z.string().describe('Its name.'),
+  uid: z.string().optional().describe('Absent until the object is known to be written.'),
+  keep: z.boolean().optional().describe('It stays in the cluster when it leaves the set.'),
+});
+export type InventoryEntry = z.output<typeof entry>;
+
+const setReport = z.object({
+  name: z.string().describe('The name of the set.'),
+  state: z
+    .enum(['Applied', 'Waiting', 'Pruning', 'Failed', 'Paused'])
+    .describe('Applied means that the cluster holds what the set says, and nothing that has left it.'),
+  objects: z.int().describe('How many of its objects are in the inventory.'),
+  messages: z.array(z.string()).optional().describe('What has failed, or is waited for.'),
+  unhealthy: z.array(z.string()).optional().describe('Workloads, CRDs and APIServices that do not work yet.'),
+});
+export type SetReport = z.output<typeof setReport>;
+
+const targetStatus = z.object({
+  blocked: z
+    .object({
+      reason: z.string().describe('The cause, as one CamelCase word.'),
+      message: z.string().describe('The cause, for people.'),
+    })
+    .optional()
+    .describe('Why nothing can be synced now. The reports on sets are then the last known.'),
+  sets: z.array(setReport).optional().describe('How each set is doing.'),
+  inventory: z.array(entry).optional().describe('What Berth has written, or is about to. Only this is ever pruned.'),
+});
+export type TargetStatus = z.output<typeof targetStatus>;
+
+const spec = z.object({ clusterRef: namespacedRef.describe('The Cluster.') });
+
+const status = commonStatus.extend({
+  syncedBy: z.string().optional().describe('The one process that writes to the cluster: fleet, or a "berth sync".'),
+  userCluster: targetStatus.optional().describe('The sets that go into the cluster.'),
+  clusterNamespace: targetStatus.optional().describe("The sets that go into the cluster's own namespace."),
+});
+export type SyncStatus = z.output<typeof status>;
+
+export type ResourceSync = Resource<typeof spec, typeof status>;
+
+export const ResourceSyncs: Definition<ResourceSync> = {
+  apiVersion: 'landscape.openmcp.cloud/v1alpha1',
+  kind: 'ResourceSync',
+  plural: 'resourcesyncs',
+  namespaced: true,
+  description: "The inventory and health of one cluster's ResourceSets. Berth keeps it in the cluster's own namespace.",
+  columns: [
+    { name: 'Cluster Namespace', jsonPath: '.spec.clusterRef.namespace' },
+    { name: 'Phase', jsonPath: '.status.phase' },
+    { name: 'Healthy', jsonPath: '.status.conditions[?(@.type=="Healthy")].status' },
+    { name: 'Synced By', jsonPath: '.status.syncedBy', wide: true },
+    { name: 'Message', jsonPath: '.status.conditions[?(@.type=="Applied")].message', wide: true },
+  ],
+  spec,
+  status,
+};

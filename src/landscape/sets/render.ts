@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { isPaused, type KubeObject } from '../../api/meta.ts';
+import { type Problem, problemsOf } from '../../api/problems.ts';
+import { MAX_OBJECTS_PER_SET, type ResourceSet, type Target } from '../../api/resource-set.ts';
+import { fill, templateProblems } from './template.ts';
+import type { Facts } from './values.ts';
+
+/** An object of a set, before it is filled in for a cluster. */
+export interface Manifest {
+  value: unknown;
+  /** Names the place of `path` in `value`, for people. */
+  locate(path: readonly PropertyKey[]): string;
+  /** It comes from a Secret, so no message may quote it. */
+  confidential?: boolean;
+}
+
+export interface RenderedObject {
+  object: KubeObject;
+  confidential?: boolean;
+}
+
+/** All that the engine knows of a set. It is plain JSON, and need not come from a ResourceSet. */
+export interface RenderedSet {
+  name: string;
+  target: Target;
+  objects: RenderedObject[];
+  /** Others may not delete its objects. */
+  required?: boolean;
+  dependsOn?: string[];
+  /** Those of `KEPT_KINDS` that are pruned all the same. */
+  prune?: string[];
+  /** With false, an object that exists already is reported and left alone. */
+  adopt?: boolean;
+  paused?: boolean;
+  /** Why `objects` is not complete. Such a set prunes nothing. */
+  problems?: string[];
+}
+
+const texts = z.record(z.string(), z.string()).nullish();
+
+const head = z.object({
+  apiVersion: z.string().regex(/^([a-z0-9][a-z0-9.-]*\/)?[a-z0-9]+$/, 'must be like v1 or apps/v1'),
+  kind: z.string().regex(/^[A-Za-z][A-Za-z0-9-]*$/, 'must be like ConfigMap'),
+  metadata: z.object({ name: z.string().min(1).max(512), namespace: z.string().nullish(), labels: texts }),
+});
+
+export function inlineManifests({ spec }: ResourceSet): Manifest[] {
+  return (spec.resources ?? []).map((value, index) => ({
+    value,
+    locate: (path) => z.core.toDotPath(['spec', 'resources', index, ...path]),
+  }));
+}
+
+/** What is wrong with a manifest whatever the cluster. */
+export function manifestProblems(manifest: Manifest): string[] {
+  return placed(manifest, [...problemsOf(head, manifest.value), ...templateProblems(manifest.value)]);
+}
+
+/** Fills in a set's manifests for one cluster. One that cannot be filled leaves the set with no objects at all. */
+export function renderSet(set: ResourceSet, manifests: readonly Manifest[], facts: Facts): RenderedSet {
+  const { target, mode, dependsOn, prune, adopt } = set.spec;
+  const required = mode === 'Required';
+  const settings = { name: set.metadata.name, target, required, dependsOn, prune, adopt, paused: isPaused(set) };
+  if (manifests.length > MAX_OBJECTS_PER_SET) {
+    const tooMany = `The set has ${manifests.length} objects, and may have ${MAX_OBJECTS_PER_SET}. Split it.`;
+    return { ...settings, objects: [], problems: [tooMany] };
+  }
+  const objects: RenderedObject[] = [];
+  for (const manifest of manifests) {
+    const { value, problems: unfilled } = fill(manifest.value, facts);
+    // Only the first, as finding a place in a source costs a second parse.
+    const problems = placed(manifest, [...unfilled, ...problemsOf(head, value)].slice(0, 1));
+    if (problems.length > 0) return { ...settings, objects: [], problems };
+    objects.push({ object: value as KubeObject, confidential: manifest.confidential });
+  }
+  return { ...settings, objects };
+}
+
+function placed({ locate, confidential }: Manifest, problems: Problem[]): string[] {
+  const withheld = 'is not a valid object, or has a template value that is unknown or that the cluster lacks';
+  return problems.map(({ path, message }) => `${locate(path)}: ${confidential ? withheld : message}`);
+}

@@ -1,0 +1,30 @@
+import type { Cluster } from '../../api/cluster.ts';
+import { ADDON_PREFIX, type ResourceSet } from '../../api/resource-set.ts';
+import { matches } from '../../api/selector.ts';
+
+/** The landscape itself runs in these, so no set reaches them by being broad. */
+const GUARDED_PURPOSES = ['platform', 'onboarding'];
+
+/** Whether the set is meant for the cluster, be it switched on or not. */
+export function selects({ spec }: ResourceSet, cluster: Cluster): boolean {
+  const { purposes = [], classes = [], endpoints = [], selector } = spec.clusters ?? {};
+  const has = cluster.spec.purposes ?? [];
+  return (
+    has.every((purpose) => !GUARDED_PURPOSES.includes(purpose) || purposes.includes(purpose)) &&
+    (purposes.length === 0 || purposes.some((purpose) => has.includes(purpose))) &&
+    (classes.length === 0 || classes.includes(cluster.spec.class ?? '')) &&
+    endpoints.every((wanted) => cluster.status?.endpoints?.some(({ name }) => name === wanted)) &&
+    matches(selector, cluster.metadata.labels)
+  );
+}
+
+/** No label switches a Required set off. */
+export function isEnabled({ metadata, spec }: ResourceSet, cluster: Cluster): boolean {
+  if (spec.mode !== 'Addon') return true;
+  const choice = cluster.metadata.labels?.[ADDON_PREFIX + metadata.name];
+  return choice === 'enabled' || (choice !== 'disabled' && spec.enabledByDefault === true);
+}
+
+export function setsFor(cluster: Cluster, sets: readonly ResourceSet[]): ResourceSet[] {
+  return sets.filter((set) => selects(set, cluster) && isEnabled(set, cluster));
+}

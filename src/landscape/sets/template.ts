@@ -1,0 +1,108 @@
+import type { Problem } from '../../api/problems.ts';
+import { didYouMean } from '../phrases.ts';
+import { type Facts, VALUES } from './values.ts';
+
+/** `$${{` is the literal text. A placeholder that is never closed matches too, so that it is refused. */
+const PLACEHOLDER = /\$\$\{\{|\$\{\{([^{}]{0,400})(\}\})?/g;
+const EXPRESSION = /^(\w+(?:\.[\w-]+|\['[^']+'\]|\["[^"]+"\])*)\s*(?:\|\s*(\w+))?$/;
+const SEGMENT = /\['([^']+)'\]|\["([^"]+)"\]|[\w-]+/g;
+
+const ESCAPE_HINT = 'To keep it as text, start it with $${{';
+
+const FILTERS = new Map<string, (text: string) => string | number | undefined>([
+  ['base64', (text) => Buffer.from(text).toString('base64')],
+  // For a value inside a file inside a string: a JSON string is a YAML string too.
+  ['quote', (text) => JSON.stringify(text)],
+  ['number', (text) => (/^-?\d{1,15}$/.test(text) ? Number(text) : undefined)],
+]);
+
+const VALUE_NAMES = [...VALUES].map(([name, read]) => ({ segments: name.split('.'), read }));
+
+export interface Filled<T> {
+  value: T;
+  problems: Problem[];
+}
+
+/**
+ * Replaces `${{ … }}` in the strings and keys of parsed data, in one pass: a value is never read as a template or as
+ * YAML. Parts without a placeholder are returned as they are, so that all clusters share them.
+ */
+export function fill<T>(template: T, facts: Facts): Filled<T> {
+  return replaceAll(template, (expression) => {
+    const value = expression(facts);
+    if (value === undefined) throw new Error(`the cluster has no value for ${expression.text}`);
+    return value;
+  });
+}
+
+/** What is wrong with the placeholders whatever the cluster. */
+export function templateProblems(template: unknown): Problem[] {
+  return replaceAll(template, ({ text }) => text).problems;
+}
+
+interface Expression {
+  (facts: Facts): string | number | undefined;
+  text: string;
+}
+
+function parse(text: string): Expression {
+  const [, path = '', filterName] = EXPRESSION.exec(text) ?? [];
+  const given = [...path.matchAll(SEGMENT)].map(([plain, single, double]) => single ?? double ?? plain);
+  const known = VALUE_NAMES.find(
+    ({ segments }) =>
+      segments.length === given.length && segments.every((part, at) => part === '*' || part === given[at]),
+  );
+  if (!known) {
+    const hint = /^cluster\.(labels|annotations)\../.test(text)
+      ? `Write a key with dots or a slash as cluster.labels['example.com/key']. `
+      : didYouMean(path, VALUES.keys());
+    throw new Error(`"${text}" is not a template value. ${hint}${ESCAPE_HINT}`);
+  }
+  const filter = filterName === undefined ? String : FILTERS.get(filterName);
+  if (!filter) throw new Error(`"${filterName}" is not a filter. Choose among ${[...FILTERS.keys()].join(', ')}`);
+  const evaluate = (facts: Facts): string | number | undefined => {
+    const value = known.read(facts, given[known.segments.indexOf('*')] ?? '');
+    return value === undefined ? undefined : filter(value);
+  };
+  return Object.assign(evaluate, { text });
+}
+
+function replaceAll<T>(template: T, evaluate: (expression: Expression) => string | number): Filled<T> {
+  const problems: Problem[] = [];
+  const path: PropertyKey[] = [];
+
+  function inText(text: string): string | number {
+    if (!text.includes('${{')) return text;
+    let whole: string | number | undefined;
+    const replaced = text.replace(PLACEHOLDER, (match, inner: string | undefined, closed: string | undefined) => {
+      if (inner === undefined) return '${{';
+      try {
+        if (!closed) throw new Error(`a template value is not closed by "}}". ${ESCAPE_HINT}`);
+        const value = evaluate(parse(inner.trim()));
+        if (match === text) whole = value;
+        return String(value);
+      } catch (error) {
+        problems.push({ path: [...path], message: (error as Error).message });
+        return match;
+      }
+    });
+    return whole ?? replaced;
+  }
+
+  function visit(node: unknown): unknown {
+    if (typeof node === 'string') return inText(node);
+    if (typeof node !== 'object' || node === null) return node;
+    let changed = false;
+    const entries = Object.entries(node).map(([key, child]): [string, unknown] => {
+      path.push(Array.isArray(node) ? Number(key) : key);
+      const entry: [string, unknown] = [String(inText(key)), visit(child)];
+      path.pop();
+      changed ||= entry[0] !== key || entry[1] !== child;
+      return entry;
+    });
+    if (!changed) return node;
+    return Array.isArray(node) ? entries.map(([, child]) => child) : Object.fromEntries(entries);
+  }
+
+  return { value: visit(template) as T, problems };
+}
