@@ -1,4 +1,4 @@
-# The cluster that Berth runs in. Every preset but "none" registers it.
+# The cluster that Berth runs in. Every preset but "none" registers it, unless a Cluster has that purpose already.
 apiVersion: openmcp.cloud/v1alpha1
 kind: ClusterProvider
 metadata:

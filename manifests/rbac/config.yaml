@@ -12,6 +12,10 @@ rules:
     resources: [policies]
     resourceNames: [openmcp-config]
     verbs: [create, patch]
+  # The Go operator's ControlPlane service is retired. Its name can be any.
+  - apiGroups: [openmcp.cloud]
+    resources: [platformservices]
+    verbs: [get, list, watch, delete]
   # Each "berth init" upgrades the shipped ResourceSets.
   - apiGroups: [landscape.openmcp.cloud]
     resources: [resourcesets]

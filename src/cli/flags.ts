@@ -24,10 +24,23 @@ export function presetFlag(): Option {
   return new Option('--preset <name>', 'Purposes for a new landscape (default: "production")').choices(PRESETS);
 }
 
+export function configFlag(): Option {
+  return new Option(
+    '--config <path>',
+    "the Go operator's config: files or folders, repeated or separated by commas; later ones override",
+  ).argParser(parseList);
+}
+
 export function maxLocalClustersFlag(): Option {
   return new Option('--max-local-clusters <count>', 'local clusters that run at once, at about 450 MB each')
     .default(8)
     .argParser(parseCount);
+}
+
+/** For a flag that may be repeated, or hold several values separated by commas. */
+export function parseList(text: string, earlier: string[] = []): string[] {
+  const items = text.split(',').map((item) => item.trim());
+  return [...earlier, ...items.filter(Boolean)];
 }
 
 export function parseName(text: string): string {

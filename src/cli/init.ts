@@ -1,8 +1,17 @@
 import { Command, InvalidArgumentError } from 'commander';
 import type { Preset } from '../api/install.ts';
-import { type GlobalFlags, parseName, presetFlag } from './flags.ts';
+import { parseName, presetFlag } from './flags.ts';
+import {
+  addOperatorFlags,
+  INERT_IN_INIT,
+  type OperatorFlags,
+  parseSwitch,
+  printConfig,
+  withoutEffect,
+} from './operator-flags.ts';
 
-interface InitFlags extends GlobalFlags {
+interface InitFlags extends OperatorFlags {
+  skipMcpPlatformService?: boolean;
   preset?: Preset;
   class?: string;
   webhookUrl?: string;
@@ -10,26 +19,32 @@ interface InitFlags extends GlobalFlags {
 }
 
 export function initCommand(): Command {
-  return new Command('init')
+  return addOperatorFlags(new Command('init'), INERT_IN_INIT)
     .summary('install or upgrade Berth in a cluster')
     .description('Installs or upgrades CRDs, RBAC and presets, then the webhook registrations. Safe to repeat.')
     .addOption(presetFlag())
     .option('--class <class>', 'class of the clusters that the preset creates', parseName)
     .option('--webhook-url <url>', 'where the API server reaches a Berth that runs outside the cluster', parseUrl)
     .option('--out <dir>', 'with --webhook-url: where to write the certificate and kubeconfig for "berth run"')
+    .option('--skip-mcp-platform-service [bool]', "do not retire the Go operator's ControlPlane service", parseSwitch)
     .addHelpText(
       'after',
       `
 Examples:
   berth init --preset single
+  berth init --namespace openmcp-system --config ./config.yaml
   berth init --class local --webhook-url https://127.0.0.1:9443 --out ./berth`,
     )
-    .action((_flags, command: Command) => init(command.optsWithGlobals()));
+    .action((_flags, command: Command) => {
+      for (const line of withoutEffect(command, INERT_IN_INIT)) process.stderr.write(`${line}\n`);
+      return init(command.optsWithGlobals());
+    });
 }
 
 async function init(flags: InitFlags): Promise<void> {
   const { webhookUrl: url, out: dir } = flags;
   if (Boolean(url) !== Boolean(dir)) throw new Error('--webhook-url and --out go together. Give both, or neither.');
+  if (flags.dryRun) return printConfig(flags);
   const { loadConnection } = await import('../kube/connection.ts');
   const { install } = await import('../install/install.ts');
   await install(await loadConnection(flags), {

@@ -1,52 +1,91 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { Command, Option } from 'commander';
-import { type GlobalFlags, maxLocalClustersFlag, parseAddress } from './flags.ts';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { Address } from '../kube/listener.ts';
+import { maxLocalClustersFlag, parseAddress, parseList } from './flags.ts';
+import {
+  addOperatorFlags,
+  controllersMeant,
+  INERT_IN_RUN,
+  type OperatorFlags,
+  printConfig,
+  withoutEffect,
+} from './operator-flags.ts';
 import type { ServeOptions } from './serve.ts';
 import { untilShutdown } from './shutdown.ts';
 
-interface RunFlags extends GlobalFlags, ServeOptions {
+interface RunFlags extends OperatorFlags, Omit<ServeOptions, 'healthProbeBindAddress'> {
+  healthProbeBindAddress?: Address | false;
+  webhookCertPath?: string;
   logLevel: string;
+  verbosity?: string;
 }
+
+/** The defaults are for a pod, and are where the Go operator has these. */
+const POD = { certDir: '/tmp/k8s-webhook-server/serving-certs', listen: { port: 9443 }, probes: { port: 8081 } };
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error'];
 
 export function runCommand(): Command {
   const stateDir = join(process.env.XDG_STATE_HOME || join(homedir(), '.local', 'state'), 'berth', 'clusters');
-  return new Command('run')
+  return addOperatorFlags(new Command('run'), INERT_IN_RUN)
     .summary('serve the webhooks and run the controllers')
     .description('Serves the webhooks. The replica that holds the Lease "berth" also places and runs the controllers.')
-    .requiredOption('--cert-dir <dir>', 'folder with tls.crt, tls.key and ca.crt')
-    .requiredOption('--listen <host:port>', 'address of the webhooks', parseAddress)
+    .option('--cert-dir <dir>', 'folder with tls.crt, tls.key and ca.crt', POD.certDir)
+    .addOption(new Option('--webhook-cert-path <dir>').conflicts('certDir').hideHelp())
+    .addOption(
+      new Option('--listen <host:port>', 'address of the webhooks')
+        .default(POD.listen, ':9443')
+        .argParser(parseAddress),
+    )
     .addOption(
       new Option('--advertise-host <host>', 'where other replicas reach this one (default: the host of --listen)').env(
         'POD_IP',
       ),
     )
-    .option('--health-probe-bind-address <host:port>', 'address of /healthz and /readyz', parseAddress)
-    .option('--controllers <names>', 'controllers to run, separated by commas (default: all)', (text) =>
-      text
-        .split(',')
-        .map((name) => name.trim())
-        .filter(Boolean),
+    .option(
+      '--health-probe-bind-address <host:port>',
+      'address of /healthz and /readyz, or 0 (default: :8081 unless --listen is given)',
+      (text) => text !== '0' && parseAddress(text),
     )
+    .option('--controllers <names>', 'controllers to run, separated by commas (default: all)', parseList)
+    .option('--environment <name>', 'name of the landscape, which providers are told (default: "default")')
     .option('--clusters-dir <dir>', 'folder for the data of local clusters', stateDir)
     .addOption(maxLocalClustersFlag())
-    .addOption(
-      new Option('--log-level <level>', 'least severe level to log')
-        .choices(['debug', 'info', 'warn', 'error'])
-        .default('info'),
-    )
+    .addOption(new Option('--log-level <level>', 'least severe level to log').choices(LOG_LEVELS).default('info'))
+    .addOption(new Option('-v, --verbosity <level>').argParser(parseVerbosity).conflicts('logLevel').hideHelp())
     .addHelpText(
       'after',
       `
+The Go operator's other flags are accepted too.
+
 Example:
   berth run --kubeconfig ./berth/kubeconfig --cert-dir ./berth --listen 127.0.0.1:9443`,
     )
-    .action((_flags, command: Command) => untilShutdown((signal) => run(command.optsWithGlobals(), signal)));
+    .action((_flags, command: Command) => untilShutdown((signal) => run(command, signal)));
 }
 
-async function run(flags: RunFlags, signal: AbortSignal): Promise<void> {
+async function run(command: Command, signal: AbortSignal): Promise<void> {
+  const flags = command.optsWithGlobals<RunFlags>();
+  if (flags.dryRun) return printConfig(flags);
   const { pino } = await import('pino');
   const { loadConnection } = await import('../kube/connection.ts');
   const { serve } = await import('./serve.ts');
-  await serve(await loadConnection(flags), flags, pino({ level: flags.logLevel }), signal);
+  const log = pino({ level: flags.verbosity ?? flags.logLevel });
+  for (const line of withoutEffect(command, INERT_IN_RUN)) log.warn(line);
+
+  const controllers = controllersMeant(flags.controllers);
+  if (controllers) {
+    const planes = controllers.includes('controlplane') ? '' : ', so this process serves no ControlPlanes';
+    log.warn({ controllers }, `Only the controllers that --controllers names are running${planes}.`);
+  }
+  // Replicas that share a host each have a --listen of their own, and would collide on a default port for probes.
+  const probes = flags.healthProbeBindAddress ?? (flags.listen === POD.listen && POD.probes);
+  const certDir = flags.webhookCertPath || flags.certDir;
+  const options = { ...flags, controllers, certDir, healthProbeBindAddress: probes || undefined };
+  await serve(await loadConnection(flags), options, log, signal);
+}
+
+function parseVerbosity(text: string): string {
+  if (LOG_LEVELS.includes(text.toLowerCase())) return text.toLowerCase();
+  throw new InvalidArgumentError(`Use one of ${LOG_LEVELS.join(', ')}.`);
 }

@@ -6,14 +6,18 @@ import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { Discovery } from '../kube/discovery.ts';
 import { waitUntil } from '../kube/wait.ts';
+import { type ConfigSources, readConfig } from '../state/config-sources.ts';
 import { asBerth } from './as-berth.ts';
+import { applyConfig } from './config-purposes.ts';
 import { type Outside, prepareOutside } from './outside.ts';
 import { choosePreset, createPreset, type PresetChoice } from './presets.ts';
 import { registrations } from './registrations.ts';
 import { shippedSets } from './sets.ts';
+import { reportUnmappedPurposes, retireControlPlaneService } from './takeover.ts';
 
-export interface InstallOptions extends PresetChoice {
-  namespace: string;
+export interface InstallOptions extends PresetChoice, ConfigSources {
+  /** Leaves the Go operator's ControlPlane service running. */
+  skipMcpPlatformService?: boolean;
   /** For a Berth that runs outside the cluster. */
   outside?: Outside;
   report: (line: string) => void;
@@ -28,8 +32,9 @@ export async function install(connection: Connection, options: InstallOptions): 
     for (const object of objects) await writer.apply(await discovery.kindOf(object), object);
   };
   try {
-    // Before the first write: a missing flag must leave the cluster as it was.
-    const preset = await choosePreset(client, namespace, options);
+    // Before the first write: a missing flag or a bad config must leave the cluster as it was.
+    const config = await readConfig(client, options);
+    const preset = await choosePreset(client, namespace, options, config !== undefined);
 
     const crds = await readShipped<CustomResourceDefinition>('manifests/crds', namespace);
     const platformCrds = crds.filter(({ metadata }) => metadata.labels?.[Label.crdCluster] === 'platform');
@@ -40,8 +45,14 @@ export async function install(connection: Connection, options: InstallOptions): 
     await applyAll(await readShipped('manifests/rbac', namespace));
     report(`Applied namespace ${namespace}, the service account and its roles.`);
 
+    if (config) {
+      for (const key of config.inert) report(`${key} in the config has no effect.`);
+      await asBerth(client, connection, namespace, (berth) => applyConfig(berth, config.purposes, report));
+    }
     if (preset) report(await createPreset(client, namespace, preset));
     else report('Left the presets alone: they belong to the administrator now.');
+    if (config) await reportUnmappedPurposes(client, report);
+    if (!options.skipMcpPlatformService) await retireControlPlaneService(client, namespace, report);
 
     const { sources, sets } = await shippedSets(namespace);
     await applyAll(sources);

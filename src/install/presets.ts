@@ -1,4 +1,6 @@
+import { Clusters } from '../api/cluster.ts';
 import { BUILT_INS, type ClusterProvider, ClusterProviders } from '../api/cluster-provider.ts';
+import { MADE_FROM } from '../api/config-file.ts';
 import { type ConfigMap, ConfigMaps } from '../api/core.ts';
 import { headOf } from '../api/definition.ts';
 import { DEFINITIONS } from '../api/definitions.ts';
@@ -12,14 +14,15 @@ import type { KubeClient } from '../kube/client.ts';
 const RECORD = 'berth-presets';
 
 export interface PresetChoice {
-  /** Absent means `production` in a new landscape, and no change in an old one. */
+  /** Absent means no change in an old landscape. A new one gets `production`, unless a config takes its place. */
   preset?: Preset;
   /** The class of the templates. */
   class?: string;
 }
 
-export interface ChosenPreset extends PresetChoice {
-  preset: Preset;
+export interface ChosenPreset extends Pick<PresetChoice, 'class'> {
+  /** `config` is what a config does not say: the platform Cluster. */
+  preset: Preset | 'config';
   record: ConfigMap['data'];
 }
 
@@ -28,13 +31,15 @@ export async function choosePreset(
   client: KubeClient,
   namespace: string,
   choice: PresetChoice,
+  hasConfig: boolean,
 ): Promise<ChosenPreset | undefined> {
   const record = (await client.get(ConfigMaps, { namespace, name: RECORD }))?.data;
-  const { preset = record ? undefined : 'production' } = choice;
+  const usual = hasConfig ? 'config' : 'production';
+  const preset = choice.preset ?? (record ? undefined : usual);
   if (!preset || record?.[preset]) return undefined;
   if (preset === 'production' && !choice.class) {
     throw new Error(
-      'The production preset needs --class: the class of the clusters that Berth creates. Or use --preset single.',
+      'The production preset needs --class: the class of the clusters that Berth creates. Or use --preset single, or --config.',
     );
   }
   return { preset, class: choice.class, record };
@@ -42,7 +47,9 @@ export async function choosePreset(
 
 export async function createPreset(client: KubeClient, namespace: string, chosen: ChosenPreset): Promise<string> {
   let created = 0;
-  for (const object of await objectsOf(chosen, namespace)) {
+  // A landscape that is taken over has its platform Cluster, under any name and with a provider of its own.
+  const registered = (await client.list(Clusters)).items.some(({ spec }) => spec.purposes?.includes('platform'));
+  for (const object of await objectsOf(chosen, namespace, registered)) {
     const kind = DEFINITIONS.find((definition) => isA(definition, object));
     if (!kind || (await client.get(kind, object.metadata))) continue;
     // Not a create: for a few seconds after a CRD is established, the API server delays each of those by two.
@@ -55,15 +62,21 @@ export async function createPreset(client: KubeClient, namespace: string, chosen
 }
 
 /** In an order that the rules accept, in case the webhooks are already registered. */
-async function objectsOf({ preset, class: templateClass }: ChosenPreset, namespace: string): Promise<KubeObject[]> {
+async function objectsOf(chosen: ChosenPreset, namespace: string, registered: boolean): Promise<KubeObject[]> {
+  const { preset, class: templateClass } = chosen;
   if (preset === 'none') return [];
-  const purposes = await readShipped<Purpose>(`manifests/presets/${preset}.yaml`, namespace);
-  for (const { spec } of purposes) if (spec.template) spec.template.spec.class = templateClass;
+  const file = `manifests/presets/${preset}.yaml`;
+  const purposes = preset === 'config' && registered ? [] : await readShipped<Purpose>(file, namespace);
+  for (const { metadata, spec } of purposes) {
+    metadata.labels = { [MADE_FROM]: 'preset' };
+    if (spec.template) spec.template.spec.class = templateClass;
+  }
   const providers = BUILT_INS.filter((builtIn) => builtIn === templateClass).map(
     (builtIn): ClusterProvider => ({
       ...headOf(ClusterProviders, { name: builtIn }),
       spec: { class: builtIn, builtIn },
     }),
   );
-  return [...purposes, ...providers, ...(await readShipped('manifests/presets/platform.yaml', namespace))];
+  const platform = registered ? [] : await readShipped('manifests/presets/platform.yaml', namespace);
+  return [...purposes, ...providers, ...platform];
 }

@@ -1,13 +1,30 @@
+import { isDeepStrictEqual } from 'node:util';
 import { DEFAULT_CONFIG, type OperatorConfig } from '../api/operator-config.ts';
+import type { Purpose } from '../api/purpose.ts';
 import { onAbort } from '../kube/abort.ts';
+import type { Config } from '../landscape/config/parse.ts';
 
 /** The last good configuration. Read `current` at each use: a reload replaces it. */
 export class LiveConfig {
   readonly #listeners = new Set<() => void>();
   #current: OperatorConfig = DEFAULT_CONFIG;
+  #purposes: readonly Purpose[] = [];
 
   get current(): OperatorConfig {
     return this.#current;
+  }
+
+  /** What its purpose mappings ask for. */
+  get purposes(): readonly Purpose[] {
+    return this.#purposes;
+  }
+
+  /** Says whether anything changed. Only then are the listeners told. */
+  load({ settings, purposes }: Config): boolean {
+    if (isDeepStrictEqual([settings, purposes], [this.#current, this.#purposes])) return false;
+    this.#purposes = purposes;
+    this.set(settings);
+    return true;
   }
 
   set(config: OperatorConfig): void {

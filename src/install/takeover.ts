@@ -1,0 +1,53 @@
+import { Clusters } from '../api/cluster.ts';
+import { isTerminating, type Kind, type KubeObject } from '../api/meta.ts';
+import { Purposes } from '../api/purpose.ts';
+import { PlatformServices } from '../api/service-provider.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { type Outcome, WorkQueue } from '../kube/queue.ts';
+import { listed } from '../landscape/phrases.ts';
+import type { Controller } from '../state/state.ts';
+
+const Deployments: Kind = { apiVersion: 'apps/v1', kind: 'Deployment', plural: 'deployments', namespaced: true };
+
+/** The Go operator's own ControlPlane controller. Its `--provider-name` changes the name, but not the label. */
+function servesControlPlanes({ metadata: { name, labels } }: KubeObject): boolean {
+  return name === 'managedcontrolplane' || labels?.['platformservice.openmcp.cloud/purpose'] === 'ManagedControlPlane';
+}
+
+/** Stops the Go operator's ControlPlane controller before Berth's starts. Its requests stay: they hold the onboarding cluster. */
+export async function retireControlPlaneService(
+  admin: KubeClient,
+  namespace: string,
+  report: (line: string) => void,
+): Promise<void> {
+  for (const service of (await admin.list(PlatformServices)).items.filter(servesControlPlanes)) {
+    const { name, uid } = service.metadata;
+    await admin.delete(PlatformServices, service.metadata, { uid });
+    // Uninstalling removes the rest, but that needs a running operator.
+    await admin.delete(Deployments, { namespace, name: `ps-${name}` });
+    report(`Retired PlatformService ${name}: Berth serves ControlPlanes itself.`);
+  }
+}
+
+/** Runs beside Berth's ControlPlane controller, because GitOps or the Go operator's `init` can bring the service back. */
+export const keepControlPlaneServiceRetired: Controller = async ({ cache, client, log }, leading) => {
+  async function reconcile(name: string): Promise<Outcome> {
+    const service = cache.of(PlatformServices).get(name);
+    if (!service || isTerminating(service) || !servesControlPlanes(service)) return;
+    await client.delete(PlatformServices, service.metadata, { uid: service.metadata.uid });
+    log.warn(`Retired PlatformService ${name}: Berth serves ControlPlanes itself.`);
+  }
+  const queue = new WorkQueue({ name: 'takeover', log, workers: 1, reconcile });
+  await cache.filled(PlatformServices);
+  cache.watch(PlatformServices, leading, ({ key }) => queue.add(key));
+  await queue.run(leading);
+};
+
+/** No Purpose is made up for these: that would open clusters to requests that the Go operator never granted. */
+export async function reportUnmappedPurposes(admin: KubeClient, report: (line: string) => void): Promise<void> {
+  const known = new Set((await admin.list(Purposes)).items.map(({ metadata }) => metadata.name));
+  const present = new Set((await admin.list(Clusters)).items.flatMap(({ spec }) => spec.purposes ?? []));
+  const unmapped = [...present].filter((name) => !known.has(name)).sort();
+  if (unmapped.length === 0) return;
+  report(`Clusters keep their purposes ${listed(unmapped, 8)}, which have no mapping. New requests for these wait.`);
+}

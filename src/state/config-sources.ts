@@ -1,0 +1,62 @@
+import { type ConfigMap, ConfigMaps } from '../api/core.ts';
+import { keyOf, type NamespacedName } from '../api/meta.ts';
+import { listFiles } from '../documents/files.ts';
+import { readDocumentFiles, readDocuments } from '../documents/reader.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { messageOf } from '../kube/errors.ts';
+import { Informer } from '../kube/informer.ts';
+import { type Config, parseConfig } from '../landscape/config/parse.ts';
+import type { State } from './state.ts';
+
+export interface ConfigSources {
+  /** Files and folders. Later ones override earlier ones. */
+  config?: string[];
+  /** A ConfigMap in Berth's namespace. With it, the files are not read. */
+  configmapName?: string;
+  namespace: string;
+}
+
+/** Undefined when no source is named. */
+export async function readConfig(client: KubeClient, sources: ConfigSources): Promise<Config | undefined> {
+  const { config: paths = [], configmapName: name, namespace } = sources;
+  if (name) return configIn({ namespace, name }, await client.get(ConfigMaps, { namespace, name }));
+  return paths.length > 0 ? readConfigFiles(paths) : undefined;
+}
+
+export async function readConfigFiles(paths: readonly string[]): Promise<Config> {
+  // The Go operator descends into folders too.
+  const files = (await Promise.all(paths.map((path) => listFiles(path, true)))).flat();
+  if (files.length === 0) {
+    throw new Error(`${paths.join(', ')}: holds no .yaml, .yml or .json file. Give --config the file itself.`);
+  }
+  return parseConfig(await readDocumentFiles(files));
+}
+
+/** Keeps `state.config` at the ConfigMap's last good contents until `signal` aborts. */
+export async function followConfigMap(state: State, name: string, signal: AbortSignal): Promise<void> {
+  const { client, namespace, config, events, log } = state;
+  const informer = new Informer(client, ConfigMaps, { namespace, fieldSelector: `metadata.name=${name}`, log });
+  const reload = (configMap: ConfigMap | undefined): void => {
+    try {
+      if (config.load(configIn({ namespace, name }, configMap))) log.info({ configMap: name }, 'Reloaded the config');
+    } catch (error) {
+      const message = `Keeping the last good config. ${messageOf(error)}`;
+      log.error(message);
+      if (configMap) events.record(configMap, { type: 'Warning', reason: 'InvalidConfig', message });
+    }
+  };
+  await informer.start(signal);
+  informer.onChange(reload);
+  reload(informer.get(keyOf({ namespace, name })));
+}
+
+/** Each key is a source, in name order. */
+function configIn(ref: NamespacedName, configMap: ConfigMap | undefined): Config {
+  const entries = Object.entries(configMap?.data ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
+  if (entries.length === 0) {
+    throw new Error(
+      `ConfigMap ${keyOf(ref)} ${configMap ? 'has no data' : 'does not exist'}. Put the config there, or correct --configmap-name and --namespace.`,
+    );
+  }
+  return parseConfig(entries.flatMap(([key, text]) => readDocuments(text, `ConfigMap ${keyOf(ref)}, key ${key}`)));
+}
