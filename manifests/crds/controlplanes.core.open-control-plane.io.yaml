@@ -28,6 +28,10 @@ spec:
         - name: Phase
           type: string
           jsonPath: .status.phase
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -58,7 +62,11 @@ spec:
                   properties:
                     tokens:
                       description: Kubeconfigs with a token.
+                      maxItems: 100
                       type: array
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
                       items:
                         type: object
                         required:
@@ -138,7 +146,8 @@ spec:
                                   type: string
                           name:
                             type: string
-                            minLength: 1
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-_a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-_a-z0-9]*[a-z0-9])?)*$
                             description: Tells this token from the others.
                     oidc:
                       description: Kubeconfigs for people.
@@ -202,7 +211,11 @@ spec:
                                           type: string
                         extraProviders:
                           description: Login with further issuers.
+                          maxItems: 50
                           type: array
+                          x-kubernetes-list-type: map
+                          x-kubernetes-list-map-keys:
+                            - name
                           items:
                             type: object
                             required:
@@ -213,7 +226,8 @@ spec:
                             properties:
                               name:
                                 type: string
-                                minLength: 1
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-_a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-_a-z0-9]*[a-z0-9])?)*$
                                 description: A name for the issuer, and the default prefix of its users and groups.
                               issuer:
                                 type: string

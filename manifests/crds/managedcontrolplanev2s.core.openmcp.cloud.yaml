@@ -27,6 +27,10 @@ spec:
         - name: Phase
           type: string
           jsonPath: .status.phase
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          priority: 1
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -57,7 +61,11 @@ spec:
                   properties:
                     tokens:
                       description: Kubeconfigs with a token.
+                      maxItems: 100
                       type: array
+                      x-kubernetes-list-type: map
+                      x-kubernetes-list-map-keys:
+                        - name
                       items:
                         type: object
                         required:
@@ -137,7 +145,8 @@ spec:
                                   type: string
                           name:
                             type: string
-                            minLength: 1
+                            maxLength: 63
+                            pattern: ^[a-z0-9]([-_a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-_a-z0-9]*[a-z0-9])?)*$
                             description: Tells this token from the others.
                     oidc:
                       description: Kubeconfigs for people.
@@ -201,7 +210,11 @@ spec:
                                           type: string
                         extraProviders:
                           description: Login with further issuers.
+                          maxItems: 50
                           type: array
+                          x-kubernetes-list-type: map
+                          x-kubernetes-list-map-keys:
+                            - name
                           items:
                             type: object
                             required:
@@ -212,7 +225,8 @@ spec:
                             properties:
                               name:
                                 type: string
-                                minLength: 1
+                                maxLength: 63
+                                pattern: ^[a-z0-9]([-_a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-_a-z0-9]*[a-z0-9])?)*$
                                 description: A name for the issuer, and the default prefix of its users and groups.
                               issuer:
                                 type: string

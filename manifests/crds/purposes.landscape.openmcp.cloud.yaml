@@ -298,3 +298,6 @@ spec:
                             items:
                               type: string
                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                sharedControlPlanes:
+                  description: Lets ControlPlanes use the purpose although it is Shared. Their authors can then take the cluster over.
+                  type: boolean

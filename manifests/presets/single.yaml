@@ -28,3 +28,5 @@ metadata:
   name: mcp
 spec:
   sharesWith: ["*"]
+  # Whoever may create a ControlPlane can therefore become an administrator of the platform cluster.
+  sharedControlPlanes: true

@@ -4,11 +4,39 @@ import { commonStatus } from './conditions.ts';
 import { type Definition, localRef, type Resource } from './definition.ts';
 import { oidcProvider, roleBinding, tokenAccess } from './rights.ts';
 
+/** The purpose of the cluster that holds ControlPlanes. */
+export const ONBOARDING = 'onboarding';
+
+/** In Berth's namespace, the ClusterRequest and the AccessRequest for that cluster. The name is the Go operator's. */
+export const ONBOARDING_REQUEST = 'managedcontrolplane--onboarding';
+
+export const PlaneLabel = {
+  /** On a ControlPlane: another purpose than the configured one. */
+  purpose: 'core.openmcp.cloud/purpose',
+  name: 'core.openmcp.cloud/mcp-name',
+  namespace: 'core.openmcp.cloud/mcp-namespace',
+  oidc: 'core.openmcp.cloud/oidc-provider',
+  token: 'core.openmcp.cloud/token-provider',
+  managedBy: 'openmcp.cloud/managed-by',
+} as const;
+
+export const PLANE_FINALIZER = 'core.openmcp.cloud/mcp';
+
+/** It becomes a label's value and, with "-" for "_", part of a Secret's name. */
+const accessName = z
+  .string()
+  .max(63)
+  .regex(/^[a-z0-9]([-_a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-_a-z0-9]*[a-z0-9])?)*$/);
+
+const uniqueNames = { 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': ['name'] };
+
 const spec = z.object({
   iam: z
     .object({
       tokens: z
-        .array(tokenAccess.extend({ name: z.string().min(1).describe('Tells this token from the others.') }))
+        .array(tokenAccess.extend({ name: accessName.describe('Tells this token from the others.') }))
+        .max(100)
+        .meta(uniqueNames)
         .optional()
         .describe('Kubeconfigs with a token.'),
       oidc: z
@@ -17,7 +45,16 @@ const spec = z.object({
             .object({ roleBindings: z.array(roleBinding).optional().describe('Who gets which roles.') })
             .optional()
             .describe("Login with the landscape's own issuer."),
-          extraProviders: z.array(oidcProvider).optional().describe('Login with further issuers.'),
+          extraProviders: z
+            .array(
+              oidcProvider.extend({
+                name: accessName.describe('A name for the issuer, and the default prefix of its users and groups.'),
+              }),
+            )
+            .max(50)
+            .meta(uniqueNames)
+            .optional()
+            .describe('Login with further issuers.'),
         })
         .optional()
         .describe('Kubeconfigs for people.'),
@@ -40,7 +77,10 @@ export const ControlPlanes: Definition<ControlPlane> = {
   cluster: 'onboarding',
   shortNames: ['cp', 'ctrlp'],
   description: "A customer's order of a Kubernetes control plane, with kubeconfigs for it.",
-  columns: [{ name: 'Phase', jsonPath: '.status.phase' }],
+  columns: [
+    { name: 'Phase', jsonPath: '.status.phase' },
+    { name: 'Message', jsonPath: '.status.conditions[?(@.type=="Ready")].message', wide: true },
+  ],
   selectableFields: ['.status.phase'],
   spec,
   status,

@@ -50,6 +50,12 @@ export const purposeSpec = z
       .describe("Namespaced considers only clusters in the template's namespace, or else in the request's."),
     selector: labelSelector.optional().describe('The clusters to consider. Default: all.'),
     namespaceSelector: labelSelector.optional().describe('The namespaces that may ask. Default: all.'),
+    sharedControlPlanes: z
+      .boolean()
+      .optional()
+      .describe(
+        'Lets ControlPlanes use the purpose although it is Shared. Their authors can then take the cluster over.',
+      ),
   })
   .superRefine((given, context) => {
     if (given.template?.spec.tenancy === 'Exclusive' && given.tenancyCount > 0) {
@@ -83,4 +89,9 @@ export const Purposes: Definition<Purpose> = {
 
 export function isExclusive(purpose: Purpose): boolean {
   return purpose.spec.template?.spec.tenancy === 'Exclusive';
+}
+
+/** A ControlPlane's author chooses their own rights in its cluster, so sharing one takes the administrator's word. */
+export function takesControlPlanes(purpose: Purpose): boolean {
+  return isExclusive(purpose) || purpose.spec.sharedControlPlanes === true;
 }

@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type AccessRequest, AccessRequests } from '../../api/access-request.ts';
+import type { ClusterRequest } from '../../api/cluster-request.ts';
+import { findCondition, type Observation } from '../../api/conditions.ts';
+import type { ControlPlane } from '../../api/control-plane.ts';
+import { type Secret, Secrets } from '../../api/core.ts';
+import { isTerminating, keyOf } from '../../api/meta.ts';
+import { secretOf } from '../../state/granted-access.ts';
+import { accessKeyOf, asksTheSame, copyOf, hasLabels, reachesAnother } from './children.ts';
+import type { Context } from './context.ts';
+import { met, unmet } from './status.ts';
+
+/** Takes one token or issuer from its AccessRequest to the customer's Secret, as far as it gets now. */
+export async function deliverAccess(
+  plane: ControlPlane,
+  request: ClusterRequest,
+  [key, wanted]: [string, AccessRequest],
+  context: Context,
+): Promise<Observation> {
+  const type = `AccessReady.${key}`;
+  const access = await file(wanted, request, context);
+  const current = !isTerminating(access) && access.status?.observedGeneration === access.metadata.generation;
+  const source = current ? await secretOf(access, context.platform) : undefined;
+  if (!source) {
+    const why = access.status?.conditions?.find(({ status }) => status !== 'True')?.message;
+    return unmet(type, 'WaitingForAccessRequest', `Access for ${key} is not granted yet.${why ? ` ${why}` : ''}`);
+  }
+
+  const copy = copyOf(source, wanted, key, plane);
+  const { name } = copy.metadata;
+  if (!(await writeCopy(copy, key, plane, context))) {
+    return unmet(type, 'SecretTaken', `Secret ${name} is not the one of ${key}. Delete it, or choose another name.`);
+  }
+  const delivered = met(type, 'Delivered', `The kubeconfig is in Secret ${name}.`);
+  // Only a person can log in.
+  if (wanted.spec.oidc) return delivered;
+
+  const verdict = context.checks.verdictOn(source);
+  if (verdict?.problem) return unmet(type, 'KubeconfigFails', `The kubeconfig of ${key} fails: ${verdict.problem}`);
+  // Neither a rotation nor a restart of Berth is a reason to stop being Ready.
+  if (verdict || findCondition(plane.status?.conditions, type)?.status === 'True') return delivered;
+  return unmet(type, 'WaitingForCheck', `The kubeconfig of ${key} is being tried.`);
+}
+
+/** Deletes the AccessRequests and Secrets whose keys are not wanted, and reports on those that are still there. */
+export async function pruneAccess(
+  plane: ControlPlane,
+  isWanted: (key: string) => boolean,
+  { platform, onboarding, relations }: Context,
+): Promise<Observation[]> {
+  const leaving = new Set<string>();
+  for (const [client, kind, objects] of [
+    [platform.client, AccessRequests, relations.accessRequestsOf(plane)],
+    [onboarding.client, Secrets, relations.copiesOf(plane)],
+  ] as const) {
+    for (const object of objects) {
+      const key = accessKeyOf(object, plane);
+      if (!key || isWanted(key)) continue;
+      leaving.add(key);
+      if (!isTerminating(object)) await client.delete(kind, object.metadata, { uid: object.metadata.uid });
+    }
+  }
+  return [...leaving]
+    .sort()
+    .map((key) =>
+      unmet(`AccessReady.${key}`, 'WaitingForAccessRequestDeletion', `Access for ${key} is being revoked.`),
+    );
+}
+
+async function file(wanted: AccessRequest, request: ClusterRequest, { platform }: Context): Promise<AccessRequest> {
+  const { cache, client } = platform;
+  const present = cache.of(AccessRequests).get(keyOf(wanted.metadata));
+  if (!present) return cache.create(AccessRequests, wanted);
+  if (isTerminating(present)) return present;
+  if (reachesAnother(present, request)) {
+    await client.delete(AccessRequests, present.metadata, { uid: present.metadata.uid });
+    return { ...present, status: undefined };
+  }
+  if (asksTheSame(present, wanted) && hasLabels(present, wanted.metadata.labels)) return present;
+  return cache.replace(AccessRequests, {
+    ...present,
+    metadata: { ...present.metadata, labels: { ...present.metadata.labels, ...wanted.metadata.labels } },
+    spec: { ...present.spec, ...wanted.spec },
+  });
+}
+
+/** False when the name is taken by the customer's own Secret, or by that of another key or ControlPlane. */
+async function writeCopy(copy: Secret, key: string, plane: ControlPlane, context: Context): Promise<boolean> {
+  const { client, copies } = context.onboarding;
+  const { labels, ownerReferences } = copy.metadata;
+  // The watch shows only labelled Secrets.
+  const present = copies.get(keyOf(copy.metadata)) ?? (await client.get(Secrets, copy.metadata));
+  if (!present) {
+    copies.absorb(await client.create(Secrets, copy));
+    return true;
+  }
+  const owned = present.metadata.ownerReferences?.some(({ uid }) => uid === plane.metadata.uid);
+  const presentKey = accessKeyOf(present, plane);
+  if (presentKey ? presentKey !== key : !owned) return false;
+  if (presentKey && owned && isDeepStrictEqual(present.data, copy.data)) return true;
+
+  const metadata = { ...present.metadata, labels: { ...present.metadata.labels, ...labels }, ownerReferences };
+  copies.absorb(await client.replace(Secrets, { ...present, metadata, data: copy.data }));
+  return true;
+}

@@ -1,0 +1,71 @@
+import pLimit from 'p-limit';
+import type { Secret } from '../../api/core.ts';
+import { keyOf, type ObjectRef } from '../../api/meta.ts';
+import { onAbort, pause } from '../../kube/abort.ts';
+import { KubeClient } from '../../kube/client.ts';
+import { messageOf } from '../../kube/errors.ts';
+import { connectionIn } from '../../state/granted-access.ts';
+
+const CHECKS_AT_ONCE = 128;
+const TIMEOUT_MS = 5_000;
+const FIRST_RETRY_MS = 100;
+const LAST_RETRY_MS = 30_000;
+
+export interface Verdict {
+  /** Absent when the kubeconfig works. */
+  problem?: string;
+}
+
+interface Check {
+  version?: string;
+  cancel: AbortController;
+  verdict?: Verdict;
+}
+
+/** Tries each version of a kubeconfig until it has worked once. No worker waits for that, so a dead cluster delays none. */
+export class KubeconfigChecks {
+  readonly #checks = new Map<string, Check>();
+  readonly #limit = pLimit(CHECKS_AT_ONCE);
+
+  constructor(
+    private readonly onVerdict: (secret: ObjectRef) => void,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Undefined until the first try has ended. */
+  verdictOn(secret: Secret): Verdict | undefined {
+    const key = keyOf(secret.metadata);
+    const version = secret.metadata.resourceVersion;
+    const known = this.#checks.get(key);
+    if (known && known.version === version) return known.verdict;
+    this.forget(key);
+    const check = { version, cancel: new AbortController() };
+    this.#checks.set(key, check);
+    void this.#run(secret, check);
+    return undefined;
+  }
+
+  forget(secretKey: string): void {
+    this.#checks.get(secretKey)?.cancel.abort();
+    this.#checks.delete(secretKey);
+  }
+
+  async #run(secret: Secret, check: Check): Promise<void> {
+    const { signal } = check.cancel;
+    const stopListening = onAbort(this.signal, () => check.cancel.abort());
+    for (let failures = 0; !signal.aborted; failures++) {
+      const problem = await this.#limit(() => reach(secret, signal)).then(() => undefined, messageOf);
+      check.verdict = { problem };
+      this.onVerdict(secret.metadata);
+      if (problem === undefined) break;
+      await pause(Math.min(FIRST_RETRY_MS * 2 ** failures, LAST_RETRY_MS), signal);
+    }
+    stopListening();
+  }
+}
+
+/** Every authenticated user may read /api, and no anonymous one. */
+async function reach(secret: Secret, signal: AbortSignal): Promise<void> {
+  const client = new KubeClient(connectionIn(secret));
+  await client.request('GET', '/api', { signal, timeoutMs: TIMEOUT_MS }).finally(() => client.close());
+}
