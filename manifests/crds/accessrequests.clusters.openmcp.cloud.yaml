@@ -34,6 +34,13 @@ spec:
         - name: Secret
           type: string
           jsonPath: .status.secretRef.name
+        - name: TTL
+          type: string
+          jsonPath: .spec.ttl
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.status=="False")].message
+          priority: 1
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -311,6 +318,10 @@ spec:
                           disableAutomaticNamespaceCreation:
                             description: Do not create the namespace if it is missing.
                             type: boolean
+                    certificateAuthority:
+                      description: "The CA of the issuer's certificate, in PEM. Default: the system's."
+                      type: string
+                      maxLength: 65536
             status:
               description: What the AccessRequest is.
               type: object

@@ -6,8 +6,12 @@ metadata:
 rules:
   # Not the status: whoever writes that can grant a request any cluster.
   - apiGroups: [clusters.openmcp.cloud]
-    resources: [clusterrequests]
+    resources: [clusterrequests, accessrequests]
     verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [""]
     resources: [events]
     verbs: [get, list, watch]
+  # A granted kubeconfig is a Secret beside its request.
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [get]

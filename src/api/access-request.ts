@@ -1,13 +1,24 @@
 import { z } from 'zod';
 import { commonStatus } from './conditions.ts';
 import { type Definition, localRef, namespacedRef, type Resource } from './definition.ts';
+import { duration, parseDuration } from './duration.ts';
+import { BERTH_PREFIX } from './keys.ts';
 import { oidcAccess, tokenAccess } from './rights.ts';
+
+/**
+ * An annotation that admission adds when the author has no verb `access`. The request is then served only on the
+ * Exclusive cluster of the ClusterRequest that it names, whatever those names come to mean later.
+ */
+export const OWN_CLUSTER_ONLY = `${BERTH_PREFIX}own-cluster-only`;
+
+/** A built-in provider has something to revoke. */
+export const ACCESS_FINALIZER = `${BERTH_PREFIX}access`;
 
 const spec = z
   .object({
     clusterRef: namespacedRef.optional().describe('The Cluster to reach. Set once; Berth fills it from requestRef.'),
     requestRef: namespacedRef.optional().describe('A ClusterRequest whose cluster to reach. Set once.'),
-    ttl: z.string().optional().describe('How long after its creation the request is deleted, such as 90m or 24h.'),
+    ttl: duration.optional().describe('How long after its creation the request is deleted, such as 90m or 24h.'),
     token: tokenAccess.optional().describe('Access by a token with these rights. Give this or oidc.'),
     oidc: oidcAccess.optional().describe('Access for people who log in with this issuer. Give this or token.'),
   })
@@ -31,8 +42,27 @@ export const AccessRequests: Definition<AccessRequest> = {
     { name: 'Phase', jsonPath: '.status.phase' },
     { name: 'Cluster', jsonPath: '.spec.clusterRef.name' },
     { name: 'Secret', jsonPath: '.status.secretRef.name' },
+    { name: 'TTL', jsonPath: '.spec.ttl' },
+    { name: 'Message', jsonPath: '.status.conditions[?(@.status=="False")].message', wide: true },
   ],
   selectableFields: ['.status.phase'],
   spec,
   status,
 };
+
+export function isOwnClusterOnly({ metadata }: AccessRequest): boolean {
+  return metadata.annotations?.[OWN_CLUSTER_ONLY] !== undefined;
+}
+
+/** When its ttl ends, in milliseconds since 1970. Infinity without one. */
+export function expiryOf({ metadata, spec }: AccessRequest): number {
+  const ttl = parseDuration(spec.ttl ?? '');
+  return ttl === undefined ? Infinity : Date.parse(metadata.creationTimestamp ?? '') + ttl;
+}
+
+/** openMCP's handshake: a provider may act only in these two states. */
+export function isWithProvider({ metadata, status }: AccessRequest): boolean {
+  return (
+    status?.phase === 'Pending' || (status?.phase === 'Granted' && status.observedGeneration === metadata.generation)
+  );
+}

@@ -9,6 +9,7 @@ export const policyRule = z.object({
   nonResourceURLs: texts.optional().describe('Paths such as /healthz.'),
   verbs: texts.describe('Verbs such as get and list, or "*".'),
 });
+export type PolicyRule = z.output<typeof policyRule>;
 
 export const permission = z.object({
   name: z.string().optional().describe('Name of the role to create. Default: a derived one.'),
@@ -18,11 +19,13 @@ export const permission = z.object({
 });
 export type Permission = z.output<typeof permission>;
 
-export const roleRef = z.object({
-  kind: z.enum(['Role', 'ClusterRole']).describe('The kind of an existing role.'),
-  name: z.string().min(1).describe('Its name.'),
-  namespace: z.string().optional().describe('Its namespace, for a Role.'),
-});
+export const roleRef = z
+  .object({
+    kind: z.enum(['Role', 'ClusterRole']).describe('The kind of an existing role.'),
+    name: z.string().min(1).describe('Its name.'),
+    namespace: z.string().optional().describe('Its namespace, for a Role.'),
+  })
+  .refine((ref) => ref.kind !== 'Role' || Boolean(ref.namespace), 'a Role needs its namespace');
 export type RoleRef = z.output<typeof roleRef>;
 
 export const tokenAccess = z.object({
@@ -37,6 +40,7 @@ const subject = z.object({
   namespace: z.string().optional().describe('Its namespace, for a ServiceAccount.'),
   apiGroup: z.string().optional().describe('Its API group. Default: the one of its kind.'),
 });
+export type Subject = z.output<typeof subject>;
 
 export const roleBinding = z.object({
   subjects: z.array(subject).describe('Who is bound.'),
@@ -63,8 +67,18 @@ export const oidcProvider = oidcIssuer.extend({ roleBindings: z.array(roleBindin
 
 export const oidcAccess = oidcProvider.extend({
   roles: z.array(permission).optional().describe('Roles to create, for the bindings to refer to.'),
+  certificateAuthority: z
+    .string()
+    .max(65_536)
+    .optional()
+    .describe("The CA of the issuer's certificate, in PEM. Default: the system's."),
 });
 export type OidcAccess = z.output<typeof oidcAccess>;
+
+/** What comes before the names of an issuer's users and groups in a cluster. */
+export function prefixesOf({ name, usernamePrefix, groupsPrefix }: OidcIssuer): { User: string; Group: string } {
+  return { User: usernamePrefix ?? `${name}:`, Group: groupsPrefix ?? `${name}:` };
+}
 
 /** Everything, for Berth's own access to a cluster. */
 export const FULL_RIGHTS: TokenAccess = { roleRefs: [{ kind: 'ClusterRole', name: 'cluster-admin' }] };

@@ -1,5 +1,6 @@
 import type { BuiltIn } from '../api/cluster-provider.ts';
 import type { Controller } from '../state/state.ts';
+import { runGrants } from './access/grants.ts';
 import { runClusters } from './clusters.ts';
 import type { DriverFactory } from './driver.ts';
 import { runProfiles } from './profiles.ts';
@@ -9,7 +10,11 @@ export function builtInProvider(builtIn: BuiltIn, createDriver: DriverFactory): 
   return async (state, leading) => {
     const { driver, done } = runClusters(builtIn, createDriver, state, leading);
     try {
-      await Promise.all([done, runProfiles(builtIn, driver, state, leading)]);
+      await Promise.all([
+        done,
+        runProfiles(builtIn, driver, state, leading),
+        runGrants(builtIn, driver, state, leading),
+      ]);
     } finally {
       await driver.close?.();
     }

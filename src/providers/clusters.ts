@@ -5,12 +5,16 @@ import { Finalizer, Label } from '../api/keys.ts';
 import { isPaused, isTerminating } from '../api/meta.ts';
 import { messageOf } from '../kube/errors.ts';
 import { type Outcome, WorkQueue } from '../kube/queue.ts';
+import type { Catalog } from '../landscape/catalog.ts';
 import { cut } from '../landscape/names.ts';
 import { isStale } from '../state/cache.ts';
 import type { State } from '../state/state.ts';
 import type { Driver, DriverFactory, Report } from './driver.ts';
 
-const WORKERS = 16;
+/** The ClusterProvider of a Cluster's class, if that is of this built-in sort. */
+export function providerOf(cluster: Cluster, builtIn: BuiltIn, catalog: Catalog): ClusterProvider | undefined {
+  return catalog.providersOf(catalog.classOf(cluster.spec)).find((provider) => provider.spec.builtIn === builtIn);
+}
 
 /** Takes the Clusters of one built-in provider through their life: finalizer, driver, status, teardown. */
 export function runClusters(
@@ -20,14 +24,11 @@ export function runClusters(
   leading: AbortSignal,
 ): { driver: Driver; done: Promise<void> } {
   const { cache, landscape, log } = state;
-  const queue = new WorkQueue({ name: builtIn, log, workers: WORKERS, reconcile });
+  // With any limit on workers, that many clusters that do not answer would delay the rest.
+  const queue = new WorkQueue({ name: builtIn, log, workers: Infinity, reconcile });
   const driver = createDriver(state, (key) => queue.add(key), leading);
   /** Clusters that the driver has something for. One that is removed by force must still be torn down. */
   const served = new Map<string, Cluster>();
-
-  function providerOf(cluster: Cluster): ClusterProvider | undefined {
-    return landscape.providersOf(landscape.classOf(cluster.spec)).find((provider) => provider.spec.builtIn === builtIn);
-  }
 
   async function reconcile(key: string): Promise<Outcome> {
     let cluster = cache.of(Clusters).get(key);
@@ -36,7 +37,7 @@ export function runClusters(
       await driver.remove?.(earlier);
       served.delete(key);
     }
-    const provider = cluster && providerOf(cluster);
+    const provider = cluster && providerOf(cluster, builtIn, landscape);
     if (!cluster || isPaused(cluster) || !(provider || served.has(key))) return;
 
     if (isTerminating(cluster) && !isStillNeeded(cluster)) return tearDown(key, cluster);

@@ -1,4 +1,6 @@
 import type { Cluster, Endpoint } from '../api/cluster.ts';
+import type { OidcAccess } from '../api/rights.ts';
+import type { Connection } from '../kube/connection.ts';
 import type { State } from '../state/state.ts';
 
 /** What a driver sees of one cluster. */
@@ -20,6 +22,10 @@ export interface Driver {
   versions(): Promise<string[]>;
   /** Moves the cluster toward its spec. Long work goes on in the background, and ends with `wake`. */
   ensure(cluster: Cluster): Promise<Report>;
+  /** An administrator's way in, for granting access. Undefined while the cluster is not running. */
+  connect(cluster: Cluster): Promise<Connection | undefined>;
+  /** Makes these the only issuers that the cluster trusts, and tells whether it does by now. */
+  trust?(cluster: Cluster, issuers: OidcAccess[]): Promise<boolean>;
   /** Tears the cluster down. A driver without it owns nothing, and its Clusters get no finalizer. */
   remove?(cluster: Cluster): Promise<void>;
   /** Stops whatever runs in this process. Clusters keep their data. */

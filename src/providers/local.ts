@@ -3,12 +3,15 @@ import { join } from 'node:path';
 import pLimit from 'p-limit';
 import { apiServerEndpoints, type Cluster } from '../api/cluster.ts';
 import { keyOf } from '../api/meta.ts';
+import type { OidcAccess } from '../api/rights.ts';
+import type { Connection } from '../kube/connection.ts';
 import { messageOf } from '../kube/errors.ts';
 import { cut } from '../landscape/names.ts';
 import { ControlPlane } from '../processes/control-plane.ts';
 import { findPrograms, type Programs } from '../processes/programs.ts';
 import type { State } from '../state/state.ts';
 import type { Driver, Report } from './driver.ts';
+import { IssuerFile } from './issuer-file.ts';
 
 export interface LocalOptions {
   /** Holds a folder for each cluster. */
@@ -24,6 +27,7 @@ interface Instance {
   cancel: AbortController;
   /** Settles when the start has ended, either way. */
   started: Promise<void>;
+  issuers: IssuerFile;
   plane?: ControlPlane;
   failure?: { message: string; at: number };
 }
@@ -84,6 +88,17 @@ export class LocalDriver implements Driver {
     };
   }
 
+  async connect({ metadata: { uid = '' } }: Cluster): Promise<Connection | undefined> {
+    const plane = this.#instances.get(uid)?.plane;
+    return plane && { server: plane.url, ca: plane.ca, ...plane.admin };
+  }
+
+  async trust(cluster: Cluster, issuers: OidcAccess[]): Promise<boolean> {
+    const file = this.#instances.get(cluster.metadata.uid ?? '')?.issuers;
+    const connection = await this.connect(cluster);
+    return file !== undefined && connection !== undefined && file.set(issuers, connection);
+  }
+
   async remove({ metadata: { uid = '' } }: Cluster): Promise<void> {
     await this.#stop(uid);
     if (uid) await rm(join(this.options.dir, uid), { recursive: true, force: true });
@@ -99,15 +114,19 @@ export class LocalDriver implements Driver {
     const { uid = '', name } = cluster.metadata;
     const onChange = (): void => this.wake(keyOf(cluster.metadata));
     const cancel = new AbortController();
+    const dir = join(this.options.dir, uid);
+    const issuers = new IssuerFile(dir);
     const start = async (): Promise<void> => {
       try {
         cancel.signal.throwIfAborted();
         const programs = await this.#findPrograms();
-        const dir = join(this.options.dir, uid);
+        await issuers.reset();
         instance.plane = await ControlPlane.start({
           dir,
           programs,
           name: cut(name, 40),
+          serviceCIDR: cluster.spec.networking?.serviceCIDR,
+          apiServerArgs: [`--authentication-config=${issuers.path}`],
           signal: cancel.signal,
           onChange,
         });
@@ -116,7 +135,7 @@ export class LocalDriver implements Driver {
       }
       onChange();
     };
-    const instance: Instance = { cancel, started: this.#limit(start) };
+    const instance: Instance = { cancel, issuers, started: this.#limit(start) };
     this.#instances.set(uid, instance);
     return instance;
   }

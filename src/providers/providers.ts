@@ -12,7 +12,7 @@ export interface ProviderOptions {
 export function builtInProviders(options: ProviderOptions, platform: Connection): Record<string, Controller> {
   const local = { dir: options.clustersDir, maxClusters: options.maxLocalClusters };
   return {
-    existing: builtInProvider('existing', existingDriver(platform.server)),
+    existing: builtInProvider('existing', existingDriver(platform)),
     local: builtInProvider('local', (state, wake) => new LocalDriver(local, state, wake)),
   };
 }

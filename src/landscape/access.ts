@@ -1,0 +1,85 @@
+import { type AccessRequest, isOwnClusterOnly } from '../api/access-request.ts';
+import { Label } from '../api/keys.ts';
+import { keyOf } from '../api/meta.ts';
+import { isExclusive } from '../api/purpose.ts';
+import type { ClusterInfo } from './cluster-info.ts';
+import type { Landscape } from './landscape.ts';
+import { cut } from './names.ts';
+import type { RequestInfo } from './request-info.ts';
+
+/** These hold other tenants' objects, whatever their tenancy says. */
+const LANDSCAPE_PURPOSES = ['platform', 'onboarding'];
+
+export type Route =
+  | { outcome: 'routed'; cluster: ClusterInfo; labels: Record<string, string> }
+  | { outcome: 'waiting' | 'denied'; reason: string; message: string };
+
+/** Where an AccessRequest leads. Its own labels are never asked: its author can write them. */
+export function routeOf(access: AccessRequest, landscape: Landscape): Route {
+  const { clusterRef, requestRef } = access.spec;
+  const request = requestOf(access, landscape);
+  const key = clusterRef ? keyOf(clusterRef) : request?.granted && !request.terminating && request.target;
+  if (!key) {
+    const named = `ClusterRequest ${requestRef ? keyOf(requestRef) : ''}`;
+    if (!request) return waiting('RequestMissing', `${named} does not exist.`);
+    return waiting('RequestNotGranted', `${named} ${request.terminating ? 'is being deleted' : 'is not granted yet'}.`);
+  }
+
+  const cluster = landscape.clusters.get(key);
+  if (!cluster || cluster.planned) return waiting('ClusterMissing', `Cluster ${key} does not exist.`);
+  if (isOwnClusterOnly(access) && !isOwn(cluster, access, request)) {
+    const message = `access-allowed: Cluster ${key} is not the Exclusive cluster of a request in this namespace. Someone with the verb "access" on it must file a new AccessRequest.`;
+    return { outcome: 'denied', reason: 'AccessNotAllowed', message };
+  }
+  if (cluster.terminating && !access.status?.phase) {
+    return waiting('ClusterTerminating', `Cluster ${key} is being deleted.`);
+  }
+
+  const name = landscape.profileOf(cluster.object.spec);
+  const profile = landscape.profiles.get(name ?? '');
+  if (!profile) {
+    const missing = name ? `ClusterProfile ${name} of Cluster ${key} does not exist` : `Cluster ${key} has no profile`;
+    return waiting('ProfileMissing', `${missing}. Is its provider running?`);
+  }
+  const labels = {
+    [Label.provider]: cut(profile.spec.providerRef.name, 63),
+    [Label.profile]: cut(profile.metadata.name, 63),
+  };
+  return { outcome: 'routed', cluster, labels };
+}
+
+export function requestOf({ spec }: AccessRequest, landscape: Landscape): RequestInfo | undefined {
+  return spec.requestRef && landscape.requests.get(keyOf(spec.requestRef));
+}
+
+/**
+ * For admission: it names a request in its own namespace that has an Exclusive cluster, or was promised one.
+ * A promise can still be broken, which `routeOf` catches.
+ */
+export function namesOwnCluster(access: AccessRequest, landscape: Landscape): boolean {
+  const { clusterRef } = access.spec;
+  const request = requestOf(access, landscape);
+  if (!request?.target || request.namespace !== access.metadata.namespace) return false;
+  if (clusterRef && keyOf(clusterRef) !== request.target) return false;
+
+  const cluster = landscape.clusters.get(request.target);
+  if (cluster && isOwn(cluster, access, request)) return true;
+  if (request.pinned || request.granted) return false;
+  if (cluster) return canBeOwned(cluster) && cluster.claims.size === 0 && cluster.reservedFor === undefined;
+  const purpose = landscape.purposes.get(request.purpose);
+  return purpose !== undefined && isExclusive(purpose);
+}
+
+function isOwn(cluster: ClusterInfo, { metadata, spec }: AccessRequest, request: RequestInfo | undefined): boolean {
+  if (!spec.requestRef || spec.requestRef.namespace !== metadata.namespace || !canBeOwned(cluster)) return false;
+  if (request && cluster.claims.has(request.uid)) return true;
+  return cluster.reservedFor === keyOf(spec.requestRef);
+}
+
+function canBeOwned({ exclusive, claims, purposes }: ClusterInfo): boolean {
+  return exclusive && claims.size <= 1 && !purposes.some((purpose) => LANDSCAPE_PURPOSES.includes(purpose));
+}
+
+function waiting(reason: string, message: string): Route {
+  return { outcome: 'waiting', reason, message };
+}

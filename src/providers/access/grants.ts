@@ -1,0 +1,201 @@
+import { ACCESS_FINALIZER, type AccessRequest, AccessRequests, isWithProvider } from '../../api/access-request.ts';
+import { type Cluster, Clusters } from '../../api/cluster.ts';
+import { type BuiltIn, ClusterProviders } from '../../api/cluster-provider.ts';
+import { withConditions } from '../../api/conditions.ts';
+import { Label } from '../../api/keys.ts';
+import { hasFinalizer, isPaused, isTerminating, keyOf } from '../../api/meta.ts';
+import { isNotFound, messageOf } from '../../kube/errors.ts';
+import { type Outcome, WorkQueue } from '../../kube/queue.ts';
+import { routeOf } from '../../landscape/access.ts';
+import { accessRequestsBy } from '../../state/access-targets.ts';
+import { isStale } from '../../state/cache.ts';
+import type { State } from '../../state/state.ts';
+import { providerOf } from '../clusters.ts';
+import type { Driver } from '../driver.ts';
+import { Obstacle } from './converge.ts';
+import { Granter } from './granter.ts';
+import { ACCOUNTS_NAMESPACE, MADE_FOR, markOf } from './rbac.ts';
+import { deleteSecret, secretRefOf } from './secret.ts';
+
+/** Other clusters are not watched, so what was changed there by hand is put right at this pace. */
+const RECHECK_MS = 5 * 60_000;
+/** How long a deletion waits for a cluster that does not answer. */
+export const REVOKE_DEADLINE_MS = 5 * 60_000;
+
+/** A built-in provider's side of the AccessRequest handshake. */
+export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, leading: AbortSignal): Promise<void> {
+  const { cache, landscape, secrets, events, log } = state;
+  await cache.filled(AccessRequests);
+  const requests = cache.of(AccessRequests);
+  const byCluster = accessRequestsBy('clusterRef', cache, leading);
+  const granter = new Granter(driver, state, leading, requestsOn);
+  /** Requests that may have rights in a cluster. One whose finalizer is taken away must still lose them. */
+  const served = new Map<string, AccessRequest>();
+  /** Grants that were found in order, and the versions that they rest on. Our own writes then cost no second visit. */
+  const settled = new Map<string, { versions: string; until: number }>();
+  // The Granter limits the work on each cluster. A limit here would let one that does not answer take every worker.
+  const queue = new WorkQueue({ name: `${builtIn}-access`, log, workers: Infinity, reconcile });
+
+  function clusterOf({ spec }: AccessRequest): Cluster | undefined {
+    return spec.clusterRef && cache.of(Clusters).get(keyOf(spec.clusterRef));
+  }
+
+  /** The cluster decides. Only when it is gone does the label say who is to clean up. */
+  function isOurs(access: AccessRequest): boolean {
+    const cluster = clusterOf(access);
+    if (cluster && providerOf(cluster, builtIn, landscape)) return true;
+    if (!hasFinalizer(access, ACCESS_FINALIZER)) return false;
+    return (
+      (landscape.providers.get(access.metadata.labels?.[Label.provider] ?? '')?.spec.builtIn ?? builtIn) === builtIn
+    );
+  }
+
+  function requestsOn(clusterKey: string): AccessRequest[] {
+    const age = ({ metadata }: AccessRequest): string => `${metadata.creationTimestamp} ${keyOf(metadata)}`;
+    return byCluster
+      .get(clusterKey)
+      .flatMap((key) => requests.get(key) ?? [])
+      .filter((access) => hasFinalizer(access, ACCESS_FINALIZER) && !isTerminating(access))
+      .filter((access) => routeOf(access, landscape).outcome !== 'denied')
+      .sort((a, b) => (age(a) < age(b) ? -1 : 1));
+  }
+
+  async function reconcile(key: string): Promise<Outcome> {
+    const access = requests.get(key);
+    const earlier = served.get(key);
+    if (earlier && earlier.metadata.uid !== access?.metadata.uid) await withdraw(earlier, { patient: false });
+    if (!access || isPaused(access) || !isOurs(access)) return;
+
+    const route = routeOf(access, landscape);
+    const cluster = clusterOf(access);
+    if (isTerminating(access) || !cluster || route.outcome === 'denied') return release(access);
+    if (route.outcome !== 'routed' || !isWithProvider(access) || !providerOf(cluster, builtIn, landscape)) return;
+    try {
+      return await serve(access, cluster);
+    } catch (error) {
+      await reportFailure(access, error);
+      throw error;
+    }
+  }
+
+  async function serve(given: AccessRequest, cluster: Cluster): Promise<Outcome> {
+    const key = keyOf(given.metadata);
+    const connection =
+      cluster.status?.phase === 'Ready' || isTerminating(cluster) ? await driver.connect(cluster) : undefined;
+    if (!connection) {
+      settled.delete(key);
+      // A grant outlasts a restart of its cluster.
+      if (given.status?.phase === 'Granted') return;
+      await report(given, 'ClusterNotReady', `Cluster ${keyOf(cluster.metadata)} is not Ready.`);
+      return;
+    }
+    const versionsOf = ({ metadata }: AccessRequest, secretVersion?: string): string =>
+      [metadata.resourceVersion, secretVersion, cluster.metadata.uid, connection.server, connection.ca].join();
+    const known = settled.get(key);
+    if (known && known.until > Date.now()) {
+      const secret = await secrets.get(secretRefOf(given));
+      if (known.versions === versionsOf(given, secret?.metadata.resourceVersion)) {
+        return { againAfterMs: known.until - Date.now() };
+      }
+    }
+
+    const access = await cache.addFinalizer(
+      AccessRequests,
+      await cache.acknowledgeReconcile(AccessRequests, given),
+      ACCESS_FINALIZER,
+    );
+    served.set(key, access);
+    const { secret, renewAt, message } = await granter.grant(access, cluster, connection);
+    const observed = { type: 'Ready', status: 'True', reason: 'Granted', message } as const;
+    const granted = await cache.setStatus(AccessRequests, access, {
+      phase: 'Granted',
+      observedGeneration: access.metadata.generation,
+      secretRef: { name: secret.metadata.name },
+      conditions: withConditions(access.status?.conditions, [observed], new Date()),
+    });
+    const until = Math.min(renewAt, Date.now() + RECHECK_MS);
+    settled.set(key, { versions: versionsOf(granted, secret.metadata.resourceVersion), until });
+    return { againAfterMs: until - Date.now() };
+  }
+
+  /** The request is being deleted, has lost its cluster, or may no longer have it. */
+  async function release(given: AccessRequest): Promise<undefined> {
+    if (!hasFinalizer(given, ACCESS_FINALIZER) && !served.has(keyOf(given.metadata))) return;
+    const { deletionTimestamp } = given.metadata;
+    try {
+      await withdraw(given, {
+        patient: !deletionTimestamp || Date.now() < Date.parse(deletionTimestamp) + REVOKE_DEADLINE_MS,
+      });
+    } catch (error) {
+      await reportFailure(given, error);
+      throw error;
+    }
+    let access = requests.get(keyOf(given.metadata));
+    if (!access || access.metadata.uid !== given.metadata.uid) return;
+    if (!isTerminating(access)) {
+      const observed = { type: 'Ready', status: 'False', reason: 'Revoked', message: 'The access has ended.' } as const;
+      access = await cache.setStatus(AccessRequests, access, {
+        ...(access.status?.phase === 'Granted' && { phase: 'Pending' }),
+        secretRef: undefined,
+        conditions: withConditions(access.status?.conditions, [observed], new Date()),
+      });
+    }
+    await cache.removeFinalizer(AccessRequests, access, ACCESS_FINALIZER);
+  }
+
+  /** Takes the rights and the Secret away. Unless `patient`, a cluster that does not answer keeps the rights. */
+  async function withdraw(access: AccessRequest, { patient }: { patient: boolean }): Promise<void> {
+    const key = keyOf(access.metadata);
+    const cluster = clusterOf(access);
+    settled.delete(key);
+    try {
+      if (cluster) await granter.revoke(access, cluster);
+    } catch (error) {
+      const goesWithCluster = cluster && isTerminating(cluster) && driver.remove;
+      if (leading.aborted || (patient && !goesWithCluster)) throw error;
+      if (cluster && !goesWithCluster) reportLeftovers(access, cluster, error);
+    }
+    await deleteSecret(access, state);
+    served.delete(key);
+  }
+
+  function reportLeftovers(access: AccessRequest, cluster: Cluster, error: unknown): void {
+    const message =
+      `Gave up revoking AccessRequest ${keyOf(access.metadata)} in Cluster ${keyOf(cluster.metadata)}. There, delete the roles, ` +
+      `bindings and service account (in ${ACCOUNTS_NAMESPACE}) labelled ${MADE_FOR}=${markOf(access)}. ${messageOf(error)}`;
+    log.warn(message);
+    events.record(cluster, { type: 'Warning', reason: 'AccessLeftBehind', message });
+  }
+
+  async function reportFailure({ metadata }: AccessRequest, error: unknown): Promise<void> {
+    const access = requests.get(keyOf(metadata));
+    if (!access || access.metadata.uid !== metadata.uid || isStale(error) || leading.aborted) return;
+    await report(access, error instanceof Obstacle ? error.reason : 'Failed', messageOf(error)).catch(
+      (failure: unknown) => {
+        if (!isNotFound(failure)) throw failure;
+      },
+    );
+  }
+
+  async function report(access: AccessRequest, reason: string, message: string): Promise<void> {
+    const conditions = withConditions(
+      access.status?.conditions,
+      [{ type: 'Ready', status: 'False', reason, message }],
+      new Date(),
+    );
+    await cache.setStatus(AccessRequests, access, { conditions });
+  }
+
+  cache.watch(AccessRequests, leading, ({ key }) => queue.add(key));
+  cache.watch(Clusters, leading, ({ key }) => {
+    for (const access of byCluster.get(key)) queue.add(access);
+  });
+  cache.watch(ClusterProviders, leading, ({ object }) => {
+    if (object.spec.builtIn === builtIn) for (const { metadata } of requests.values()) queue.add(keyOf(metadata));
+  });
+  await secrets.onChange(leading, (_key, { metadata }) => {
+    const key = metadata.annotations?.[MADE_FOR];
+    if (key && served.has(key)) queue.add(key);
+  });
+  await queue.run(leading);
+}
