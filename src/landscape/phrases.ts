@@ -17,6 +17,7 @@ export function didYouMean(name: string, known: Iterable<string>): string {
   const candidates = [...known].filter((candidate) => candidate !== name);
   if (candidates.length === 0) return '';
   const typed = name.toLowerCase();
-  const nearest = closest(typed, candidates);
-  return distance(typed, nearest) <= Math.max(2, typed.length / 3) ? `Did you mean "${nearest}"? ` : '';
+  const spellings = new Map(candidates.map((candidate) => [candidate.toLowerCase(), candidate]));
+  const nearest = closest(typed, [...spellings.keys()]);
+  return distance(typed, nearest) <= Math.max(2, typed.length / 3) ? `Did you mean "${spellings.get(nearest)}"? ` : '';
 }
