@@ -12,6 +12,7 @@ import { type Connection, loadConnection } from '../../src/kube/connection.ts';
 import { Discovery } from '../../src/kube/discovery.ts';
 import { waitUntil } from '../../src/kube/wait.ts';
 import type { State } from '../../src/state/state.ts';
+import { type Running, spawnBerth } from './berth.ts';
 import { startTestPlane, type TestPlaneOptions } from './control-plane.ts';
 import { Front } from './front.ts';
 
@@ -90,6 +91,39 @@ export async function startLandscape({
     return replica;
   }
 
+  /** The same as a process of its own: `berth run`, with further flags. */
+  async function spawnReplica(flags = ['--controllers=scheduler']): Promise<Replica & { running: Running }> {
+    const [port, probes] = [await getPort({ host: '127.0.0.1' }), await getPort({ host: '127.0.0.1' })];
+    const running = spawnBerth([
+      'run',
+      `--kubeconfig=${join(certDir, 'kubeconfig')}`,
+      `--cert-dir=${certDir}`,
+      `--clusters-dir=${join(plane.dir, 'clusters')}`,
+      `--listen=127.0.0.1:${port}`,
+      `--health-probe-bind-address=127.0.0.1:${probes}`,
+      ...flags,
+    ]);
+    const replica = {
+      port,
+      running,
+      get log() {
+        return running.stdout.split('\n');
+      },
+      async stop() {
+        replicas.delete(replica);
+        await front.route(front.ports.filter((other) => other !== port));
+        running.child.kill('SIGTERM');
+        await running.exited;
+      },
+    };
+    replicas.add(replica);
+    const died = running.exited.then(() => Promise.reject(new Error(`berth run ended: ${running.stderr}`)));
+    await Promise.race([died, untilReady(probes)]);
+    await front.route([...front.ports, port]);
+    await awaitWebhooks(admin);
+    return replica;
+  }
+
   return {
     plane,
     /** The administrator's connection and client. */
@@ -100,6 +134,7 @@ export async function startLandscape({
     certDir,
     front,
     startReplica,
+    spawnReplica,
     kubectl: plane.kubectl,
     /** `kubectl VERB -f -` with the objects as one file. Flags may follow the verb in `command`. */
     run: (command: string, objects) => plane.kubectl([...command.split(' '), '-f', '-'], { input: asFile(objects) }),
