@@ -240,7 +240,8 @@ spec:
                             description: The kind of an existing role.
                           name:
                             type: string
-                            minLength: 1
+                            maxLength: 253
+                            pattern: ^[^/%]+$
                             description: Its name.
                           namespace:
                             description: "Where it applies. Default: everywhere for a ClusterRole, and Berth's namespace for a Role."
@@ -265,7 +266,8 @@ spec:
                             description: The kind of an existing role.
                           name:
                             type: string
-                            minLength: 1
+                            maxLength: 253
+                            pattern: ^[^/%]+$
                             description: Its name.
                           namespace:
                             description: "Where it applies. Default: everywhere for a ClusterRole, and Berth's namespace for a Role."

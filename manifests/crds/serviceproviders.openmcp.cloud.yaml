@@ -236,7 +236,8 @@ spec:
                             description: The kind of an existing role.
                           name:
                             type: string
-                            minLength: 1
+                            maxLength: 253
+                            pattern: ^[^/%]+$
                             description: Its name.
                           namespace:
                             description: "Where it applies. Default: everywhere for a ClusterRole, and Berth's namespace for a Role."
@@ -261,7 +262,8 @@ spec:
                             description: The kind of an existing role.
                           name:
                             type: string
-                            minLength: 1
+                            maxLength: 253
+                            pattern: ^[^/%]+$
                             description: Its name.
                           namespace:
                             description: "Where it applies. Default: everywhere for a ClusterRole, and Berth's namespace for a Role."

@@ -29,7 +29,11 @@ const variable = z.object({
 
 const boundRole = z.object({
   kind: z.enum(['Role', 'ClusterRole']).describe('The kind of an existing role.'),
-  name: z.string().min(1).describe('Its name.'),
+  name: z
+    .string()
+    .max(253)
+    .regex(/^[^/%]+$/, 'must be the name of a role, which has no "/" or "%"')
+    .describe('Its name.'),
   namespace: namespaceName
     .optional()
     .describe("Where it applies. Default: everywhere for a ClusterRole, and Berth's namespace for a Role."),

@@ -1,5 +1,139 @@
-import type { Controller } from '../../state/state.ts';
+import { ClusterProviders, classOfProvider } from '../../api/cluster-provider.ts';
+import { Annotation } from '../../api/keys.ts';
+import { hasFinalizer, isA, isPaused, isTerminating, type KubeObject, refOf } from '../../api/meta.ts';
+import type { DeployedProvider } from '../../api/provider-deployment.ts';
+import { messageOf } from '../../kube/errors.ts';
+import { type Outcome, WorkQueue } from '../../kube/queue.ts';
+import { counted, listed } from '../../landscape/phrases.ts';
+import { isStale } from '../../state/cache.ts';
+import type { Controller, State } from '../../state/state.ts';
+import { Identity, PROVIDER_KINDS } from './identity.ts';
+import { Installed } from './installed.ts';
+import { type Report, statusOf } from './report.ts';
+import { deploy, initialize, uninstall } from './steps.ts';
 
-export function providerInstalls(_options: { environment: string }): Controller {
-  return async () => {};
+const FINALIZER = 'openmcp.cloud/finalizer';
+const WORKERS = 4;
+/** A pod's usual grace period and a little more. One on a dead node must not hold up the deletion. */
+const POD_STOP_MS = 40_000;
+const AT_ONCE = new Date(0);
+
+/** Installs, upgrades and uninstalls the providers of all three kinds that run from an image. */
+export function providerInstalls({ environment }: { environment: string }): Controller {
+  return (state, leading) => runInstalls(environment, state, leading);
+}
+
+async function runInstalls(environment: string, state: State, leading: AbortSignal): Promise<void> {
+  const { cache, secrets, events, namespace, log } = state;
+  const queue = new WorkQueue({ name: 'installs', log, workers: WORKERS, reconcile });
+  const installed = new Installed(state, (key) => queue.add(key));
+
+  async function reconcile(key: string): Promise<Outcome> {
+    const id = Identity.fromKey(key);
+    if (!id) return;
+    const provider = cache.of(id.kind).get(id.name) ?? (await cache.of(id.kind).refresh({ name: id.name }));
+    if (provider && isPaused(provider)) return;
+
+    let report: Report | undefined;
+    // Without a provider, these are the leavings of the Go operator or of a finalizer that was removed by force.
+    if (!provider) await uninstall(id, installed, AT_ONCE);
+    else if (isTerminating(provider)) report = await remove(id, provider);
+    else if (isBuiltIn(provider)) await handOver(id, provider);
+    else report = await install(id, provider);
+    return report?.dueAt && { againAfterMs: report.dueAt.getTime() - Date.now() };
+  }
+
+  async function install(id: Identity, given: DeployedProvider): Promise<Report> {
+    const retryNow = given.metadata.annotations?.[Annotation.operation] === 'reconcile';
+    const provider = await cache.acknowledgeReconcile(id.kind, await cache.addFinalizer(id.kind, given, FINALIZER));
+    const installation = { id, provider, namespace, environment };
+
+    let report = await initialize(installation, installed, retryNow).catch(fail(id, provider, 'InitJobCreationFailed'));
+    if (report.reason === 'InitCompleted') {
+      // Often the init Job has just written it. What the watch has not shown yet is read live.
+      const secret = await secrets.get({ namespace, name: id.webhookSecret });
+      report = await deploy(installation, installed, secret !== undefined).catch(
+        fail(id, provider, 'ProviderInstallationFailed'),
+      );
+    }
+    await publish(id, provider, report);
+    return report;
+  }
+
+  async function remove(id: Identity, provider: DeployedProvider): Promise<Report | undefined> {
+    if (!hasFinalizer(provider, FINALIZER)) return undefined;
+    warnOfClusters(provider, state);
+    const deadline = new Date(Date.parse(provider.metadata.deletionTimestamp ?? '') + POD_STOP_MS);
+    const report = await uninstall(id, installed, deadline).catch(fail(id, provider, 'UninstallFailed'));
+    if (report) await publish(id, provider, report);
+    else await cache.removeFinalizer(id.kind, provider, FINALIZER);
+    return report;
+  }
+
+  /** A ClusterProvider that had an image, and is built in now. */
+  async function handOver(id: Identity, provider: DeployedProvider): Promise<void> {
+    if (!hasFinalizer(provider, FINALIZER)) return;
+    await uninstall(id, installed, AT_ONCE);
+    const conditions = provider.status?.conditions?.filter(({ type }) => type !== 'Initialized');
+    const cleared = await cache.setStatus(id.kind, provider, { conditions, metrics: undefined });
+    await cache.removeFinalizer(id.kind, cleared, FINALIZER);
+  }
+
+  /** Shows the error in the status, and passes it on to the queue, which backs off. */
+  function fail(
+    id: Identity,
+    provider: DeployedProvider,
+    reason: Report['reason'],
+  ): (error: unknown) => Promise<never> {
+    return async (error) => {
+      if (!isStale(error)) await publish(id, provider, { reason, message: messageOf(error) });
+      throw error;
+    };
+  }
+
+  async function publish(id: Identity, provider: DeployedProvider, report: Report): Promise<void> {
+    const changed = (await cache.setStatus(id.kind, provider, statusOf(provider, report, new Date()))) !== provider;
+    const { reason, message } = report;
+    if (changed && reason.endsWith('Failed')) events.record(provider, { type: 'Warning', reason, message });
+  }
+
+  function onSecretChange(key: string): void {
+    const secret = refOf(key);
+    if (secret.namespace !== namespace || !secret.name.endsWith('-webhook-tls')) return;
+    for (const kind of PROVIDER_KINDS.values()) {
+      const ids = cache
+        .of(kind)
+        .values()
+        .map(({ metadata }) => new Identity(kind, metadata.name));
+      for (const id of ids) if (id.webhookSecret === secret.name) queue.add(id.key);
+    }
+  }
+
+  try {
+    await Promise.all([cache.filled(...PROVIDER_KINDS.values()), installed.start(leading)]);
+  } catch (error) {
+    if (leading.aborted) return;
+    throw error;
+  }
+  for (const kind of PROVIDER_KINDS.values()) {
+    cache.watch(kind, leading, ({ key }) => queue.add(new Identity(kind, key).key));
+  }
+  await secrets.onChange(leading, onSecretChange);
+  await queue.run(leading);
+}
+
+function isBuiltIn(provider: KubeObject): boolean {
+  return isA(ClusterProviders, provider) && provider.spec.builtIn !== undefined;
+}
+
+/** `provider-in-use` refuses such a deletion, unless a Policy lowers it or Berth was down. */
+function warnOfClusters(provider: KubeObject, { landscape, events }: State): void {
+  if (!isA(ClusterProviders, provider)) return;
+  const served = classOfProvider(provider);
+  if (landscape.providersOf(served).some(({ metadata }) => metadata.name !== provider.metadata.name)) return;
+  const clusters = [...landscape.clusters.values()].filter(({ object }) => landscape.classOf(object.spec) === served);
+  if (clusters.length === 0) return;
+  const names = listed(clusters.map(({ key }) => key));
+  const message = `Uninstalling leaves ${counted(clusters.length, 'Cluster')} of class "${served}" without a provider (${names}). Create the provider again to serve or delete them.`;
+  events.record(provider, { type: 'Warning', reason: 'ClustersLeft', message });
 }

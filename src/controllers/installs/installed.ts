@@ -1,0 +1,128 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isTerminating, type Kind, type KubeObject, keyOf } from '../../api/meta.ts';
+import { ClusterRoleBindings, RoleBindings, Roles, ServiceAccounts } from '../../api/rbac.ts';
+import { Deployments, Jobs, type Pod, Pods, Services } from '../../api/workloads.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { Informer } from '../../kube/informer.ts';
+import { MultiMap } from '../../landscape/multi-map.ts';
+import type { State } from '../../state/state.ts';
+import { contentOf, needsRecreating, repaired } from './drift.ts';
+import { type Component, componentOf, Identity, INSTALLED } from './identity.ts';
+
+const IN_OWN_NAMESPACE: Kind[] = [Deployments, Jobs, Pods, Services, ServiceAccounts, Roles];
+/** `spec.roles` may bind a role in any namespace. */
+const ANYWHERE: Kind[] = [RoleBindings, ClusterRoleBindings];
+
+export const WORKLOADS: Kind[] = [Deployments, Jobs];
+export const ACCESSORIES: Kind[] = [ClusterRoleBindings, RoleBindings, Roles, ServiceAccounts, Services];
+
+interface Watched {
+  kind: Kind;
+  informer: Informer<KubeObject>;
+  keysByProvider: MultiMap;
+}
+
+/** The objects that were installed for providers, as the watches show them, and the writes to them. */
+export class Installed {
+  readonly #client: KubeClient;
+  readonly #watched = new Map<string, Watched>();
+  /** By uid: what was last wanted of an object, and what the API server made of that. */
+  readonly #settled = new Map<string | undefined, [wanted: KubeObject, stored: object]>();
+
+  /** `onChange` is told the key of each provider that has an object, and again when one of them changes. */
+  constructor({ client, namespace, log }: State, onChange: (providerKey: string) => void) {
+    this.#client = client;
+    for (const kind of [...IN_OWN_NAMESPACE, ...ANYWHERE]) {
+      const scope = ANYWHERE.includes(kind) ? {} : { namespace };
+      const informer = new Informer(client, kind, { log, labelSelector: INSTALLED, ...scope });
+      const keysByProvider = new MultiMap();
+      informer.onChange((next, previous) => {
+        const [before, after] = [previous, next].map((object) => object && Identity.ofOwner(object)?.key);
+        if (previous) keysByProvider.delete(before, keyOf(previous.metadata));
+        if (next) keysByProvider.add(after, keyOf(next.metadata));
+        else this.#settled.delete(previous?.metadata.uid);
+        for (const key of [before, after]) if (key) onChange(key);
+      });
+      this.#watched.set(kind.kind, { kind, informer, keysByProvider });
+    }
+  }
+
+  async start(signal: AbortSignal): Promise<void> {
+    await Promise.all([...this.#watched.values()].map(({ informer }) => informer.start(signal)));
+  }
+
+  pods(id: Identity, component: Component): Pod[] {
+    return this.#labelledFor(id, Pods).filter((pod) => componentOf(pod) === component);
+  }
+
+  /** The object of this name. One that lost its labels is outside the watch, so what is not cached is read live. */
+  async find<T extends KubeObject>(wanted: T): Promise<T | undefined> {
+    const { informer } = this.#of(wanted);
+    const found = informer.get(keyOf(wanted.metadata)) ?? (await informer.refresh(wanted.metadata));
+    const owner = found && Identity.ofOwner(found);
+    // Providers `x` and `x-init` have names in common.
+    if (owner && owner.key !== Identity.ofOwner(wanted)?.key && this.#isInstalledFor(owner, found)) {
+      throw new Error(`${wanted.kind} ${wanted.metadata.name} belongs to ${owner}. Give this provider another name.`);
+    }
+    return found as T | undefined;
+  }
+
+  /** Creates the object, or repairs it. Writes nothing when it is as wanted. */
+  async ensure<T extends KubeObject>(wanted: T): Promise<T> {
+    const { kind, informer } = this.#of(wanted);
+    let current = await this.find(wanted);
+    if (current && needsRecreating(current, wanted)) {
+      await this.delete(current);
+      current = undefined;
+    }
+    const stored = current ? await this.#repair(current, wanted) : await this.#client.create(kind, wanted);
+    informer.absorb(stored);
+    this.#settled.set(stored.metadata.uid, [wanted, contentOf(stored)]);
+    return stored as T;
+  }
+
+  /** Deletes a component's objects of these kinds, but for those to keep. */
+  async prune(id: Identity, component: Component, kinds: Kind[], keep: KubeObject[] = []): Promise<void> {
+    const placeOf = ({ kind, metadata }: KubeObject): string => `${kind} ${keyOf(metadata)}`;
+    const kept = new Set(keep.map(placeOf));
+    for (const object of kinds.flatMap((kind) => this.#labelledFor(id, kind))) {
+      const unwanted = id.isNameOf(component, object.metadata.name) && !kept.has(placeOf(object));
+      if (unwanted && !isTerminating(object)) await this.delete(object);
+    }
+  }
+
+  async delete(object: KubeObject): Promise<void> {
+    const { kind, informer } = this.#of(object);
+    await this.#client.delete(kind, object.metadata, { uid: object.metadata.uid });
+    await informer.refresh(object.metadata);
+  }
+
+  /**
+   * The API server fills in defaults, and admission may change more, so only a dry run can tell whether an object
+   * differs from what is wanted. Its answer holds until either of them changes.
+   */
+  async #repair(current: KubeObject, wanted: KubeObject): Promise<KubeObject> {
+    const { kind } = this.#of(wanted);
+    const content = contentOf(current);
+    if (isDeepStrictEqual(this.#settled.get(current.metadata.uid), [wanted, content])) return current;
+    const next = repaired(current, wanted);
+    if (isDeepStrictEqual(contentOf(next), content)) return current;
+    if (isDeepStrictEqual(contentOf(await this.#client.replace(kind, next, { dryRun: true })), content)) return current;
+    return this.#client.replace(kind, next);
+  }
+
+  #isInstalledFor(id: Identity, { metadata }: KubeObject): boolean {
+    return id.isNameOf('init-job', metadata.name) || id.isNameOf('controller', metadata.name);
+  }
+
+  #labelledFor<T extends KubeObject>(id: Identity, kind: Kind<T>): T[] {
+    const { informer, keysByProvider } = this.#of(kind);
+    return keysByProvider.get(id.key).flatMap((key) => informer.get(key) ?? []) as T[];
+  }
+
+  #of({ kind }: { kind: string }): Watched {
+    const watched = this.#watched.get(kind);
+    if (!watched) throw new Error(`No ${kind} is installed for providers`);
+    return watched;
+  }
+}
