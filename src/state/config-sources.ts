@@ -1,7 +1,7 @@
 import { type ConfigMap, ConfigMaps } from '../api/core.ts';
 import { keyOf, type NamespacedName } from '../api/meta.ts';
 import { listFiles } from '../documents/files.ts';
-import { readDocumentFiles, readDocuments } from '../documents/reader.ts';
+import { type Document, readDocumentFiles, readDocuments } from '../documents/reader.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { messageOf } from '../kube/errors.ts';
 import { Informer } from '../kube/informer.ts';
@@ -29,7 +29,7 @@ export async function readConfigFiles(paths: readonly string[]): Promise<Config>
   if (files.length === 0) {
     throw new Error(`${paths.join(', ')}: holds no .yaml, .yml or .json file. Give --config the file itself.`);
   }
-  return parseConfig(await readDocumentFiles(files));
+  return configOf(await readDocumentFiles(files), paths.join(', '));
 }
 
 /** Keeps `state.config` at the ConfigMap's last good contents until `signal` aborts. */
@@ -52,11 +52,15 @@ export async function followConfigMap(state: State, name: string, signal: AbortS
 
 /** Each key is a source, in name order. */
 function configIn(ref: NamespacedName, configMap: ConfigMap | undefined): Config {
-  const entries = Object.entries(configMap?.data ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
-  if (entries.length === 0) {
-    throw new Error(
-      `ConfigMap ${keyOf(ref)} ${configMap ? 'has no data' : 'does not exist'}. Put the config there, or correct --configmap-name and --namespace.`,
-    );
-  }
-  return parseConfig(entries.flatMap(([key, text]) => readDocuments(text, `ConfigMap ${keyOf(ref)}, key ${key}`)));
+  const source = `ConfigMap ${keyOf(ref)}`;
+  if (!configMap) throw new Error(`${source} does not exist. Create it, or correct --configmap-name and --namespace.`);
+  const entries = Object.entries(configMap.data ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
+  const documents = entries.flatMap(([key, text]) => readDocuments(text, `${source}, key ${key}`));
+  return configOf(documents, source);
+}
+
+/** A failed export leaves an empty file. Taken at its word, it would remove every Purpose and selector. */
+function configOf(documents: Document[], source: string): Config {
+  if (documents.length === 0) throw new Error(`${source}: the config is empty. For the defaults, write {}.`);
+  return parseConfig(documents);
 }
