@@ -6,6 +6,7 @@ import { View } from '../landscape/view.ts';
 import type { State } from '../state/state.ts';
 import { type Answer, allowed, patched } from './answer.ts';
 import { catchUp } from './freshness.ts';
+import { confineAccess } from './guard-access.ts';
 import { refuseInput, specProblems } from './input.ts';
 import { resolveRequest } from './resolve-request.ts';
 import type { Call } from './review.ts';
@@ -22,7 +23,7 @@ export async function mutate(call: Call, state: State, holdsLease: () => boolean
   await catchUp(call, state);
   if (!before && isA(ClusterRequests, object)) return resolveRequest(call, object, state, holdsLease);
   const restored = before ? restore(before, object, new View(state.landscape)) : object;
-  return patched(object, complete(restored, state.landscape));
+  return patched(object, await confineAccess(call, complete(restored, state.landscape), state));
 }
 
 function hasSpec({ spec }: KubeObject & { spec?: unknown }): boolean {
