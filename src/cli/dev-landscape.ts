@@ -4,18 +4,22 @@ import getPort from 'get-port';
 import { destination, pino } from 'pino';
 import type { Preset } from '../api/install.ts';
 import { devFolder } from '../dev/folder.ts';
+import { OnboardingKubeconfig } from '../dev/onboarding.ts';
 import { awaitLandscape } from '../dev/readiness.ts';
 import { install } from '../install/install.ts';
 import { onAbort } from '../kube/abort.ts';
 import { loadConnection } from '../kube/connection.ts';
 import { ControlPlane } from '../processes/control-plane.ts';
 import { findPrograms } from '../processes/programs.ts';
+import { readConfigFiles } from '../state/config-sources.ts';
+import type { State } from '../state/state.ts';
 import { serve } from './serve.ts';
 
 export interface DevOptions {
   dir: string;
   namespace: string;
   preset?: Preset;
+  config?: string[];
   maxLocalClusters: number;
 }
 
@@ -23,7 +27,9 @@ const host = '127.0.0.1';
 
 /** A control plane, then `init`, then `run` under its own service account, as in production. */
 export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal): Promise<void> {
-  const { namespace, preset, maxLocalClusters } = options;
+  const { namespace, preset, config, maxLocalClusters } = options;
+  // A mistake in it should not cost the start of a control plane.
+  if (config?.length) await readConfigFiles(config);
   const folder = devFolder(options.dir);
   const progress = (line: string): void => void process.stderr.write(`${line}\n`);
   const programs = await findPrograms({ progress, signal: shutdown });
@@ -33,35 +39,43 @@ export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal
   const stop = new AbortController();
   onAbort(shutdown, () => stop.abort());
   let served: Promise<void> | undefined;
+  let kept: Promise<void> | undefined;
   try {
     const admin = { server: plane.url, ca: plane.ca, ...plane.admin };
     const log = pino(destination(folder.log));
     const port = await getPort({ host });
     const outside = { url: `https://${host}:${port}`, dir: folder.berth };
-    await install(admin, { namespace, preset, class: 'local', outside, report: (line) => log.info(line) });
+    await install(admin, { namespace, preset, config, class: 'local', outside, report: (line) => log.info(line) });
 
     const account = await loadConnection({ kubeconfig: join(folder.berth, 'kubeconfig') });
     const replica = {
       namespace,
+      config,
       maxLocalClusters,
       certDir: folder.berth,
       clustersDir: folder.clusters,
       listen: { host, port },
     };
-    await new Promise((onLeading, reject) => {
+    const state = await new Promise<State>((onLeading, reject) => {
       // The lock on the folder makes this the only replica.
       served = serve(account, { ...replica, identity: 'berth-dev', onLeading }, log, stop.signal);
-      served.then(onLeading, reject);
+      served.then(() => reject(stop.signal.reason), reject);
     });
+    const onboarding = new OnboardingKubeconfig(folder.onboardingKubeconfig, state);
+    kept = onboarding.keep(stop.signal).catch((err: unknown) => log.warn({ err }, 'Cannot keep onboarding.kubeconfig'));
     await awaitLandscape(admin, namespace, stop.signal);
     await copyFile(plane.kubeconfig, folder.kubeconfig);
-    process.stdout.write(
-      `Berth is ready. Ctrl-C stops it; its log is ${folder.log}\n\n  export KUBECONFIG=${quoted(folder.kubeconfig)}\n  ${quoted(programs.kubectl)} get berth -A\n\n`,
-    );
+    const obstacle = await onboarding.untilUsable(stop.signal);
+    if (obstacle) progress(`Going on without an onboarding cluster: ${obstacle.replace(/\s+/g, ' ')}`);
+
+    const kubectl = quoted(programs.kubectl);
+    const hints = [`export KUBECONFIG=${quoted(folder.kubeconfig)}`, `${kubectl} get berth -A`];
+    if (!obstacle) hints.push(`${kubectl} --kubeconfig ${quoted(folder.onboardingKubeconfig)} get controlplanes -A`);
+    process.stdout.write(`Berth is ready. Ctrl-C stops it; its log is ${folder.log}\n\n  ${hints.join('\n  ')}\n\n`);
     await served;
   } finally {
     stop.abort();
-    await served?.catch(() => {});
+    await Promise.allSettled([served, kept]);
     await plane.stop();
   }
 }

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import type { DevOptions } from './dev-landscape.ts';
-import { maxLocalClustersFlag, presetFlag } from './flags.ts';
+import { configFlag, maxLocalClustersFlag, presetFlag } from './flags.ts';
 import { untilShutdown } from './shutdown.ts';
 
 export function devCommand(): Command {
@@ -9,15 +9,17 @@ export function devCommand(): Command {
     .description(
       'Runs a whole landscape from real local processes until Ctrl-C. A folder that was used before is resumed.',
     )
-    .option('--dir <dir>', 'folder for its data, logs and kubeconfig', '.berth')
+    .option('--dir <dir>', 'folder for its data, logs and kubeconfigs', '.berth')
     .addOption(presetFlag())
+    .addOption(configFlag())
     .addOption(maxLocalClustersFlag())
     .addHelpText(
       'after',
       `
 Example:
   berth dev --dir /tmp/landscape
-  kubectl --kubeconfig /tmp/landscape/kubeconfig get purposes`,
+  kubectl --kubeconfig /tmp/landscape/kubeconfig get purposes
+  kubectl --kubeconfig /tmp/landscape/onboarding.kubeconfig get controlplanes -A`,
     )
     .action((_flags, command: Command) =>
       untilShutdown(async (signal) => {

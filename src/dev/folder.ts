@@ -4,6 +4,8 @@ import { join, resolve } from 'node:path';
 export interface DevFolder {
   /** The administrator's way into the platform cluster. */
   kubeconfig: string;
+  /** The way into the onboarding cluster, with every right. */
+  onboardingKubeconfig: string;
   /** The platform cluster's data, keys and logs. */
   platform: string;
   /** One folder like it for each local cluster, named by the Cluster's uid. */
@@ -17,6 +19,7 @@ export function devFolder(dir: string): DevFolder {
   const at = (name: string): string => join(resolve(dir), name);
   return {
     kubeconfig: at('kubeconfig'),
+    onboardingKubeconfig: at('onboarding.kubeconfig'),
     platform: at('platform'),
     clusters: at('clusters'),
     berth: at('berth'),
