@@ -16,11 +16,15 @@ export async function listFiles(path: string, recursive: boolean): Promise<strin
 export async function readText(path: string): Promise<string> {
   // A pipe has no size to check first, so read just past the limit.
   const bytes = await buffer(createReadStream(path, { end: LIMITS.bytes })).catch(unreadable(path));
-  checkSize(bytes.length, path);
+  return decodeText(bytes, path);
+}
+
+export function decodeText(bytes: Uint8Array, source: string): string {
+  checkSize(bytes.length, source);
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch (cause) {
-    throw new Error(`${path}: not UTF-8 text; save it as UTF-8`, { cause });
+    throw new Error(`${source}: not UTF-8 text; save it as UTF-8`, { cause });
   }
 }
 

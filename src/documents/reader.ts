@@ -77,10 +77,15 @@ function flatten(document: Document): Document[] {
   const { value, source, locate } = document;
   if (value === null || value === undefined) return [];
   const { kind, items } = value as { kind?: unknown; items?: unknown };
-  if (kind !== 'List') return [document];
+  if (kind !== 'List' && !isTypedList(kind, items)) return [document];
   if (items === null || items === undefined) return [];
   if (!Array.isArray(items)) throw new Error(`${locate(['items'])}: the items of a List must be a list`);
   return items.flatMap((item: unknown, index) =>
     flatten({ value: item, source, locate: (path) => locate(['items', index, ...path]) }),
   );
+}
+
+/** Such as a RoleList of Roles. */
+function isTypedList(kind: unknown, items: unknown): boolean {
+  return Array.isArray(items) && items.length > 0 && items.every((item) => `${item?.kind}List` === kind);
 }

@@ -15,6 +15,7 @@ describe('values', () => {
     ['a separator inside a block', 'a: |\n  ---\n  b\n', [{ a: '---\nb\n' }]],
     ['nested Lists', 'kind: List\nitems:\n- a: 1\n- {kind: List, items: [{b: 2}]}', [{ a: 1 }, { b: 2 }]],
     ['empty Lists', 'kind: List\nitems: []\n---\nkind: List\nitems:\n', []],
+    ['typed Lists', 'kind: RoleList\nitems: [{kind: Role}]', [{ kind: 'Role' }]],
     ['another kind with items', 'kind: AllowList\nitems: [a]', [{ kind: 'AllowList', items: ['a'] }]],
     ['merge keys', 'a: &a {p: 1, q: 1}\nb: {<<: *a, q: 2}', [{ a: { p: 1, q: 1 }, b: { p: 1, q: 2 } }]],
     ['an empty tagged value', 'a: !!map\nb: !!str\n', [{ a: {}, b: '' }]],
