@@ -23,7 +23,7 @@ export async function mutate(call: Call, state: State, holdsLease: () => boolean
   await catchUp(call, state);
   if (!before && isA(ClusterRequests, object)) return resolveRequest(call, object, state, holdsLease);
   const restored = before ? restore(before, object, new View(state.landscape)) : object;
-  return patched(object, await confineAccess(call, complete(restored, state.landscape), state));
+  return patched(object, await confineAccess(call, complete(restored, state.landscape, before !== undefined), state));
 }
 
 function hasSpec({ spec }: KubeObject & { spec?: unknown }): boolean {

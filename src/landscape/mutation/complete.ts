@@ -5,6 +5,7 @@ import { Annotation, Finalizer } from '../../api/keys.ts';
 import { hasFinalizer, isA, type KubeObject, namespacedName } from '../../api/meta.ts';
 import { Purposes } from '../../api/purpose.ts';
 import { quoteFractions } from '../../api/quantity.ts';
+import { PlatformServices, ServiceProviders } from '../../api/service-provider.ts';
 import type { Catalog } from '../catalog.ts';
 
 // Completing fills only what is absent, so a second pass changes nothing and GitOps tools see no drift.
@@ -12,10 +13,16 @@ import type { Catalog } from '../catalog.ts';
 /** A local API server runs on the host's network. With Services on loopback, it never dials anything else. */
 const LOCAL_NETWORKING = { podCIDR: '10.244.0.0/16', serviceCIDR: '127.77.0.0/24', dnsDomain: 'cluster.local' };
 
-export function complete<T extends KubeObject>(given: T, catalog: Catalog): T {
+export function complete<T extends KubeObject>(given: T, catalog: Catalog, isUpdate = false): T {
   const object = structuredClone(given);
   if (isA(Clusters, object)) return { ...object, ...completeCluster(object, catalog) };
-  if (isA(ClusterProviders, object)) object.spec.class = classOfProvider(object);
+  // Filling the class of a provider that the Go operator installed would be a new generation, and run its init Job again.
+  if (isA(ClusterProviders, object) && !isUpdate) object.spec.class = classOfProvider(object);
+  if (isA(ClusterProviders, object) || isA(PlatformServices, object) || isA(ServiceProviders, object)) {
+    const { resources } = object.spec;
+    if (resources?.requests) resources.requests = quoteFractions(resources.requests);
+    if (resources?.limits) resources.limits = quoteFractions(resources.limits);
+  }
   if (isA(ClusterRequests, object) && object.spec.requirements?.resources) {
     object.spec.requirements.resources = quoteFractions(object.spec.requirements.resources);
   }
