@@ -18,6 +18,7 @@ generate: build ## Write manifests/crds from the schemas in src/api
 lint: node_modules/.package-lock.json ## Lint all code, and check the types of the source
 	$(BIN)/biome ci --error-on-warnings .
 	$(BIN)/tsc --noEmit
+	$(BIN)/tsc --project examples/service-provider
 
 test: build ## Run every test, against real control planes
 	$(BIN)/vitest run

@@ -13,12 +13,26 @@ const againstRealServers = {
 // Other projects' published files are not part of this one. Their tests run where BERTH_SAMPLES names a folder of them.
 const samples = { test: { name: 'samples', include: ['test/samples/**/*.test.ts'], ...againstRealServers } };
 
+// These need real pods. They run against the cluster that BERTH_E2E_KUBECONFIG names, where Berth is installed.
+const e2e = {
+  test: {
+    name: 'e2e',
+    include: ['test/e2e/**/*.test.ts'],
+    fileParallelism: false,
+    sequence: { groupOrder: 2 },
+    testTimeout: 600_000,
+    hookTimeout: 600_000,
+    expect: { poll: { timeout: 180_000, interval: 250 } },
+  },
+};
+
 export default defineConfig({
   test: {
     projects: [
       { test: { name: 'pure', include: ['test/pure/**/*.test.ts'], isolate: false } },
       { test: { name: 'cluster', include: ['test/cluster/**/*.test.ts'], ...againstRealServers } },
       ...(process.env.BERTH_SAMPLES ? [samples] : []),
+      ...(process.env.BERTH_E2E_KUBECONFIG ? [e2e] : []),
     ],
   },
 });
