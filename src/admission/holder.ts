@@ -1,3 +1,4 @@
+import { createSecureContext } from 'node:tls';
 import type { Logger } from 'pino';
 import { Agent } from 'undici';
 import { Annotation } from '../api/keys.ts';
@@ -19,10 +20,13 @@ export class Holder {
     private readonly log: Logger,
   ) {
     this.#agent = new Agent({
-      connections: 32,
+      // A handshake costs more than a decision, so a burst is pipelined over a few connections that stay.
+      connections: 4,
+      pipelining: 64,
+      headersTimeout: 2 * TIMEOUT_MS,
       keepAliveTimeout: 60_000,
       connect: {
-        ...identity,
+        secureContext: createSecureContext(identity),
         checkServerIdentity: (_host, peer) =>
           isReplica(identity, peer) ? undefined : new Error('not a Berth replica'),
       },
@@ -35,20 +39,8 @@ export class Holder {
     if (!address) return undefined;
     const deadline = new Deadline(TIMEOUT_MS);
     try {
-      const { statusCode, body } = await unlessAborted(
-        this.#agent.request({
-          origin: `https://${address}`,
-          path,
-          method: 'POST',
-          headers: { 'content-type': 'application/json' },
-          body: JSON.stringify(review),
-          signal: deadline.signal,
-        }),
-        deadline.signal,
-      );
-      const reply = await body.text();
-      if (statusCode === 200) return reply;
-      throw new Error(`HTTP ${statusCode}: ${reply.trim()}`);
+      // The call is left to run on, because aborting it would break the others on its connection.
+      return await unlessAborted(this.#post(address, path, review), deadline.signal);
     } catch (error) {
       this.log.warn({ address, error: messageOf(error) }, 'Cannot reach the Lease holder');
       return undefined;
@@ -59,5 +51,21 @@ export class Holder {
 
   close(): Promise<void> {
     return this.#agent.destroy();
+  }
+
+  async #post(address: string, path: string, review: unknown): Promise<string> {
+    const { statusCode, body } = await this.#agent.request({
+      origin: `https://${address}`,
+      path,
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: JSON.stringify(review),
+      // A repeat replaces its own hold.
+      idempotent: true,
+      blocking: false,
+    });
+    const reply = await body.text();
+    if (statusCode !== 200) throw new Error(`HTTP ${statusCode}: ${reply.trim()}`);
+    return reply;
   }
 }

@@ -1,4 +1,5 @@
 import { STATUS_CODES } from 'node:http';
+import { createSecureContext } from 'node:tls';
 import { type Dispatcher, Pool } from 'undici';
 import { Deadline, pause, unlessAborted } from './abort.ts';
 import type { Connection } from './connection.ts';
@@ -37,7 +38,12 @@ export class Transport {
     const { server, ca, cert, key, tlsServerName, insecureSkipTlsVerify } = connection;
     const { origin, pathname } = new URL(server);
     const options: Pool.Options = {
-      connect: { ca, cert, key, servername: tlsServerName, rejectUnauthorized: !insecureSkipTlsVerify },
+      // Without a context of its own, each connection would parse the certificates again.
+      connect: {
+        secureContext: createSecureContext({ ca, cert, key }),
+        servername: tlsServerName,
+        rejectUnauthorized: !insecureSkipTlsVerify,
+      },
       keepAliveTimeout: IDLE_MS,
       headersTimeout: 0,
       bodyTimeout: 0,

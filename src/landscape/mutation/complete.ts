@@ -3,9 +3,9 @@ import { ClusterProviders, classOfProvider } from '../../api/cluster-provider.ts
 import { type ClusterRequest, ClusterRequests } from '../../api/cluster-request.ts';
 import { Annotation, Finalizer } from '../../api/keys.ts';
 import { hasFinalizer, isA, type KubeObject, namespacedName } from '../../api/meta.ts';
+import { isProvider } from '../../api/providers.ts';
 import { Purposes } from '../../api/purpose.ts';
 import { quoteFractions } from '../../api/quantity.ts';
-import { PlatformServices, ServiceProviders } from '../../api/service-provider.ts';
 import type { Catalog } from '../catalog.ts';
 
 // Completing fills only what is absent, so a second pass changes nothing and GitOps tools see no drift.
@@ -18,7 +18,7 @@ export function complete<T extends KubeObject>(given: T, catalog: Catalog, isUpd
   if (isA(Clusters, object)) return { ...object, ...completeCluster(object, catalog) };
   // Filling the class of a provider that the Go operator installed would be a new generation, and run its init Job again.
   if (isA(ClusterProviders, object) && !isUpdate) object.spec.class = classOfProvider(object);
-  if (isA(ClusterProviders, object) || isA(PlatformServices, object) || isA(ServiceProviders, object)) {
+  if (isProvider(object)) {
     const { resources } = object.spec;
     if (resources?.requests) resources.requests = quoteFractions(resources.requests);
     if (resources?.limits) resources.limits = quoteFractions(resources.limits);

@@ -4,6 +4,7 @@ import { ClusterProviders } from '../../api/cluster-provider.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
 import { Annotation, BERTH_PREFIX, CLAIM_PREFIX, Finalizer, Label } from '../../api/keys.ts';
 import { isA, isTerminating, type KubeObject } from '../../api/meta.ts';
+import { isProvider } from '../../api/providers.ts';
 import { clusterInfo } from '../cluster-info.ts';
 import type { View } from '../view.ts';
 
@@ -29,6 +30,7 @@ export function restore<T extends KubeObject>(before: T, given: T, view: View): 
   }
   if (isA(AccessRequests, before) && isA(AccessRequests, after))
     fillIn(after.spec, before.spec, ['clusterRef', 'requestRef']);
+  if (isProvider(before) && isProvider(after)) fillIn(after.spec, before.spec, ['resources', 'roles']);
   return after;
 }
 
