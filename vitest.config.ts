@@ -10,6 +10,9 @@ const againstRealServers = {
   expect: { poll: { timeout: 60_000, interval: 50 } },
 };
 
+// A burst must be answered within the webhooks' 3 s, so it gets the machine to itself.
+const alone = { maxWorkers: 1, sequence: { groupOrder: 2 } };
+
 // Other projects' published files are not part of this one. Their tests run where BERTH_SAMPLES names a folder of them.
 const samples = { test: { name: 'samples', include: ['test/samples/**/*.test.ts'], ...againstRealServers } };
 
@@ -19,7 +22,7 @@ const e2e = {
     name: 'e2e',
     include: ['test/e2e/**/*.test.ts'],
     fileParallelism: false,
-    sequence: { groupOrder: 2 },
+    sequence: { groupOrder: 3 },
     testTimeout: 600_000,
     hookTimeout: 600_000,
     expect: { poll: { timeout: 180_000, interval: 250 } },
@@ -31,6 +34,7 @@ export default defineConfig({
     projects: [
       { test: { name: 'pure', include: ['test/pure/**/*.test.ts'], isolate: false } },
       { test: { name: 'cluster', include: ['test/cluster/**/*.test.ts'], ...againstRealServers } },
+      { test: { name: 'races', include: ['test/races/**/*.test.ts'], ...againstRealServers, ...alone } },
       ...(process.env.BERTH_SAMPLES ? [samples] : []),
       ...(process.env.BERTH_E2E_KUBECONFIG ? [e2e] : []),
     ],
