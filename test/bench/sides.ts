@@ -1,0 +1,67 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import getPort from 'get-port';
+import { registrations } from '../../src/install/registrations.ts';
+import { Discovery } from '../../src/kube/discovery.ts';
+import type { TestLandscape } from '../support/landscape.ts';
+import { percentile } from './row.ts';
+
+/**
+ * Registers each side with Berth's own registrations, but for the namespace of its name alone, and with no proxy in
+ * between. All sides then meet one API server in one run.
+ */
+export async function registerSides(land: TestLandscape, ports: Record<string, number>): Promise<void> {
+  const ca = await readFile(join(land.certDir, 'ca.crt'), 'utf8');
+  const discovery = new Discovery(land.admin);
+  for (const [side, port] of Object.entries(ports)) {
+    for (const registration of await registrations('berth-system', { url: `https://127.0.0.1:${port}`, ca })) {
+      const kind = await discovery.kindOf(registration);
+      const namespaceSelector = { matchLabels: { 'kubernetes.io/metadata.name': side } };
+      const webhooks = registration.webhooks.filter(({ name }) => name.startsWith('requests.'));
+      await land.admin.delete(kind, { name: 'berth' });
+      await land.admin.apply(kind, {
+        ...registration,
+        metadata: { name: `side-${side}` },
+        webhooks: webhooks.map((webhook) => ({ ...webhook, namespaceSelector })),
+      });
+    }
+  }
+}
+
+export async function startFloor(certDir: string): Promise<{ port: number; stop(): void }> {
+  const port = await getPort({ host: '127.0.0.1' });
+  const script = fileURLToPath(new URL('floor.ts', import.meta.url));
+  const child = spawn(process.execPath, ['--import=tsx', script, certDir, String(port)], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
+  await once(child.stdout, 'data');
+  return { port, stop: () => child.kill() };
+}
+
+/** Times the calls in turn, so that whatever slows the machine slows all alike. Returns each one's times, by round. */
+export async function interleave(calls: (() => Promise<unknown>)[], { warmUp = 1500, rounds = 5, each = 400 } = {}) {
+  for (let i = 0; i < warmUp; i++) for (const call of calls) await call();
+  const times = calls.map(() => Array.from({ length: rounds }, (): number[] => []));
+  for (let i = 0; i < rounds * each; i++) {
+    for (const [side, call] of calls.entries()) {
+      const began = performance.now();
+      await call();
+      times[side][Math.floor(i / each)].push(performance.now() - began);
+    }
+  }
+  return times;
+}
+
+/** The ratio of two sides' medians, with its spread over the rounds. */
+export function compare(side: number[][], base: number[][]): { ratio: number; text: string } {
+  const [mine, theirs] = [side, base].map((rounds) => percentile(rounds.flat(), 0.5));
+  const byRound = side.map((round, i) => percentile(round, 0.5) / percentile(base[i], 0.5));
+  const spread = `${Math.min(...byRound).toFixed(2)}–${Math.max(...byRound).toFixed(2)}`;
+  return {
+    ratio: mine / theirs,
+    text: `${(mine / theirs).toFixed(2)}× (${spread}): ${mine.toFixed(2)} ms to ${theirs.toFixed(2)} ms`,
+  };
+}
