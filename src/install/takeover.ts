@@ -1,13 +1,12 @@
 import { Clusters } from '../api/cluster.ts';
-import { isTerminating, type Kind, type KubeObject } from '../api/meta.ts';
+import { isTerminating, type KubeObject } from '../api/meta.ts';
 import { Purposes } from '../api/purpose.ts';
 import { PlatformServices } from '../api/service-provider.ts';
+import { Deployments } from '../api/workloads.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { type Outcome, WorkQueue } from '../kube/queue.ts';
 import { listed } from '../landscape/phrases.ts';
 import type { Controller } from '../state/state.ts';
-
-const Deployments: Kind = { apiVersion: 'apps/v1', kind: 'Deployment', plural: 'deployments', namespaced: true };
 
 /** The Go operator's own ControlPlane controller. Its `--provider-name` changes the name, but not the label. */
 function servesControlPlanes({ metadata: { name, labels } }: KubeObject): boolean {
