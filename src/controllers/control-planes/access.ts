@@ -70,7 +70,10 @@ export async function pruneAccess(
 async function file(wanted: AccessRequest, request: ClusterRequest, { platform }: Context): Promise<AccessRequest> {
   const { cache, client } = platform;
   const present = cache.of(AccessRequests).get(keyOf(wanted.metadata));
-  if (!present) return cache.create(AccessRequests, wanted);
+  if (!present) {
+    // Naming the cluster ties the access to the one whose tenancy was checked.
+    return cache.create(AccessRequests, { ...wanted, spec: { ...wanted.spec, clusterRef: request.status?.cluster } });
+  }
   if (isTerminating(present)) return present;
   if (reachesAnother(present, request)) {
     await client.delete(AccessRequests, present.metadata, { uid: present.metadata.uid });

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import type { Secret } from '../../api/core.ts';
+import { type Secret, secretText } from '../../api/core.ts';
 import { keyOf, type ObjectRef } from '../../api/meta.ts';
 import { onAbort, pause } from '../../kube/abort.ts';
 import { KubeClient } from '../../kube/client.ts';
@@ -10,6 +10,8 @@ const CHECKS_AT_ONCE = 128;
 const TIMEOUT_MS = 5_000;
 const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 30_000;
+/** Tokens can last longer than a timer can. */
+const LONGEST_PAUSE_MS = 24 * 60 * 60_000;
 
 export interface Verdict {
   /** Absent when the kubeconfig works. */
@@ -22,7 +24,7 @@ interface Check {
   verdict?: Verdict;
 }
 
-/** Tries each version of a kubeconfig until it has worked once. No worker waits for that, so a dead cluster delays none. */
+/** Tries each version of a kubeconfig until it works. No worker waits for that, so a dead cluster delays none. */
 export class KubeconfigChecks {
   readonly #checks = new Map<string, Check>();
   readonly #limit = pLimit(CHECKS_AT_ONCE);
@@ -53,12 +55,22 @@ export class KubeconfigChecks {
   async #run(secret: Secret, check: Check): Promise<void> {
     const { signal } = check.cancel;
     const stopListening = onAbort(this.signal, () => check.cancel.abort());
-    for (let failures = 0; !signal.aborted; failures++) {
-      const problem = await this.#limit(() => reach(secret, signal)).then(() => undefined, messageOf);
+    const report = (problem: string | undefined): void => {
       check.verdict = { problem };
       this.onVerdict(secret.metadata);
+    };
+    for (let failures = 0; !signal.aborted; failures++) {
+      const problem = await this.#limit(() => reach(secret, signal)).then(() => undefined, messageOf);
+      report(problem);
       if (problem === undefined) break;
       await pause(Math.min(FIRST_RETRY_MS * 2 ** failures, LAST_RETRY_MS), signal);
+    }
+    // A renewal cancels this check, so only a provider that fails to renew lets it come to the end.
+    const expiresAt = Number(secretText(secret, 'expirationTimestamp')) * 1000;
+    if (expiresAt > 0) {
+      while (!signal.aborted && Date.now() < expiresAt)
+        await pause(Math.min(expiresAt - Date.now(), LONGEST_PAUSE_MS), signal);
+      if (!signal.aborted) report("its token has expired, and the cluster's provider has not renewed it");
     }
     stopListening();
   }

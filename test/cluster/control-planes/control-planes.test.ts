@@ -184,6 +184,13 @@ test('is Ready only once the kubeconfig works, and passes each new one on', asyn
   await expect.poll(async () => (await landscape.get(Secrets, 'token-admin.shop.kubeconfig'))?.data).toEqual(renewed);
 });
 
+test('stops being Ready when its token expires without a renewal', async () => {
+  const data = secretData({ expirationTimestamp: String(Math.ceil(Date.now() / 1000)) });
+  await landscape.patch(Secrets, `${accessKey('shop')}.kubeconfig`, { data });
+  await orders.untilReason('shop', 'KubeconfigFails');
+  expect(JSON.stringify(await orders.status('shop'))).toContain('has not renewed it');
+});
+
 test("prunes a token that was removed, and leaves the customer's own Secret alone", async () => {
   await order('lab');
   const own = { ...objectOf(Secrets, 'token-ci.lab.kubeconfig'), data: secretData({ note: 'mine' }) };
