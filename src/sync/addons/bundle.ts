@@ -1,0 +1,106 @@
+import { dump } from 'js-yaml';
+import { type ConfigMap, ConfigMaps, type Secret, Secrets, secretData } from '../../api/core.ts';
+import { headOf } from '../../api/definition.ts';
+import { BERTH_PREFIX } from '../../api/keys.ts';
+import { isA, type KubeObject, keyOf } from '../../api/meta.ts';
+import { formatProblem, problemsOf } from '../../api/problems.ts';
+import { type ResourceSet, ResourceSets } from '../../api/resource-set.ts';
+import { MAX_MANIFEST_BYTES, MAX_SOURCE_BYTES, tooLarge } from './limits.ts';
+
+/** On a set: where its manifest came from. `import` and `remove` touch no set without it. */
+export const IMPORTED_FROM = `${BERTH_PREFIX}imported-from`;
+
+/** On a source: the addon that it belongs to. */
+export const SOURCE_OF = `${BERTH_PREFIX}addon`;
+
+const SEPARATOR = '\n---\n';
+
+export type Settings = Pick<ResourceSet['spec'], 'clusters' | 'enabledByDefault' | 'dependsOn' | 'prune'>;
+
+/** Settings as a user gives them. */
+export type Wishes = Partial<Record<'purposes' | 'classes' | 'dependsOn' | 'prune', string[]>> &
+  Pick<Settings, 'enabledByDefault'>;
+
+export interface Addon {
+  name: string;
+  /** Berth's own, where the sources go. */
+  namespace: string;
+  origin: string;
+  objects: KubeObject[];
+  /** What is absent stays as an earlier import, or an administrator, left it. */
+  settings: Settings;
+}
+
+export type SourceObject = ConfigMap | Secret;
+
+/** An addon as the platform cluster holds it. */
+export interface Bundle {
+  sources: SourceObject[];
+  set: ResourceSet;
+}
+
+/**
+ * Each revision has sources of its own, so one write to the set swaps them all. Were they changed in place, an
+ * object that moves from one to the next would be in neither for a moment, and be pruned.
+ */
+export function bundleOf({ name, namespace, origin, objects, settings }: Addon, revision: number): Bundle {
+  const isSecret = objects.some((object) => isA(Secrets, object));
+  const sources = partsOf(objects, origin).map((text, part): SourceObject => {
+    const metadata = { name: `addon-${name}-${revision}-${part + 1}`, namespace, labels: { [SOURCE_OF]: name } };
+    const data = { 'manifests.yaml': text };
+    return isSecret
+      ? { ...headOf(Secrets, metadata), data: secretData(data) }
+      : { ...headOf(ConfigMaps, metadata), data };
+  });
+  const from = sources.map(({ metadata }) => ({
+    [isSecret ? 'secret' : 'configMap']: { namespace, name: metadata.name },
+  }));
+  const head = headOf(ResourceSets, { name, annotations: { [IMPORTED_FROM]: origin } });
+  return { sources, set: { ...head, spec: { mode: 'Addon', target: 'UserCluster', ...settings, from } } };
+}
+
+/** The sources come first, as a set is refused without them. */
+export function bundleText({ sources, set }: Bundle, format: 'yaml' | 'json'): string {
+  const items = [...sources, set];
+  if (format === 'json') return `${JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, 2)}\n`;
+  return items.map((item) => dump(item, { lineWidth: -1, noRefs: true })).join('---\n');
+}
+
+export function settingsOf({ purposes, classes, dependsOn, prune, enabledByDefault }: Wishes): Settings {
+  const clusters = (purposes ?? classes) && { purposes, classes };
+  const settings = { clusters, enabledByDefault, dependsOn, prune };
+  const [problem] = problemsOf(ResourceSets.spec, settings);
+  if (problem) throw new Error(formatProblem(problem));
+  return settings as Settings;
+}
+
+export function revisionOf(sourceName: string): number {
+  return Number(/-(\d+)-\d+$/.exec(sourceName)?.[1] ?? 0);
+}
+
+export function isImported(set: ResourceSet): boolean {
+  return set.metadata.annotations?.[IMPORTED_FROM] !== undefined;
+}
+
+/** As JSON, which every YAML reader understands in the same way, in as few parts as hold it. */
+function partsOf(objects: KubeObject[], origin: string): string[] {
+  const parts: string[][] = [];
+  let [total, room] = [0, 0];
+  for (const object of objects) {
+    const text = JSON.stringify(object);
+    const size = Buffer.byteLength(text) + SEPARATOR.length;
+    if (size > MAX_SOURCE_BYTES) {
+      const what = `${object.kind} ${keyOf(object.metadata)}`;
+      throw new Error(`${origin}: ${what} is larger than ${MAX_SOURCE_BYTES / 1024} KiB as JSON. Make it smaller.`);
+    }
+    total += size;
+    if (total > MAX_MANIFEST_BYTES) throw tooLarge(origin);
+    if (size > room) {
+      parts.push([]);
+      room = MAX_SOURCE_BYTES;
+    }
+    parts.at(-1)?.push(text);
+    room -= size;
+  }
+  return parts.map((texts) => `${texts.join(SEPARATOR)}\n`);
+}

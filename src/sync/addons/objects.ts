@@ -1,0 +1,76 @@
+import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
+import { Secrets } from '../../api/core.ts';
+import { type KubeObject, keyOf } from '../../api/meta.ts';
+import { MAX_OBJECTS_PER_SET } from '../../api/resource-set.ts';
+import type { Document } from '../../documents/reader.ts';
+import { manifestProblems } from '../../landscape/sets/render.ts';
+import { templateProblems } from '../../landscape/sets/template.ts';
+import { CANAL, withPodCIDR } from './canal.ts';
+import type { Published } from './input.ts';
+
+/** `kubectl get` prints these. They hold only in the cluster that the object came from. */
+const SERVER_METADATA = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields', 'selfLink'];
+
+export interface Reading {
+  name: string;
+  /** `${{` in the manifest is text, not the start of a template value. */
+  literal?: boolean;
+}
+
+/** The objects of a manifest as its set is to hold them. Throws at the first that no cluster could take. */
+export function objectsOf({ origin, documents }: Published, { name, literal }: Reading): KubeObject[] {
+  if (documents.length === 0) throw new Error(`${origin}: holds no objects. Give a manifest in YAML or JSON.`);
+  if (documents.length > MAX_OBJECTS_PER_SET) {
+    throw new Error(
+      `${origin}: holds ${documents.length} objects, and a set may have ${MAX_OBJECTS_PER_SET}. Split it.`,
+    );
+  }
+  const seen = new Map<string, { object: KubeObject; document: Document }>();
+  for (const document of documents) {
+    const object = checked(document, literal ? escaped(document.value) : document.value);
+    const identity = identityOf(object);
+    const earlier = seen.get(identity);
+    // Manifests that were joined from several files often repeat a Namespace.
+    if (!earlier) seen.set(identity, { object, document });
+    else if (!isDeepStrictEqual(earlier.object, object)) {
+      throw new Error(`${document.locate([])}: ${identity} is also at ${earlier.document.locate([])}. Keep one.`);
+    }
+  }
+  const objects = [...seen.values()].map(({ object }) => object);
+  if (name === CANAL.name && !objects.some(withPodCIDR)) {
+    throw new Error(
+      `${origin}: has no ConfigMap canal-config with a "Network" in net-conf.json. Give Canal's manifest.`,
+    );
+  }
+  return objects.map((object) => withPodCIDR(object) ?? object);
+}
+
+function checked({ locate }: Document, value: unknown): KubeObject {
+  if (typeof value !== 'object' || Array.isArray(value)) {
+    throw new Error(`${locate([])}: this is not a Kubernetes object. Each needs apiVersion, kind and metadata.name.`);
+  }
+  const object = value as KubeObject;
+  const [problem] = manifestProblems({
+    value,
+    locate: (path) => `${locate(path)}: ${z.core.toDotPath(path)}`,
+    confidential: object.kind === Secrets.kind,
+  });
+  if (problem) {
+    const isOfTemplate = templateProblems(value).length > 0;
+    throw new Error(isOfTemplate ? `${problem}. If the file is no template, pass --literal.` : problem);
+  }
+  const metadata = Object.entries(object.metadata).filter(([field]) => !SERVER_METADATA.includes(field));
+  const { status: _, ...wanted } = object as KubeObject & { status?: unknown };
+  return { ...wanted, metadata: { ...Object.fromEntries(metadata), name: object.metadata.name } };
+}
+
+/** JSON escapes none of these characters, and no text outside its strings has them. */
+function escaped(value: unknown): unknown {
+  return JSON.parse(JSON.stringify(value).replaceAll('${{', () => '$${{'));
+}
+
+function identityOf({ apiVersion, kind, metadata }: KubeObject): string {
+  const group = apiVersion.includes('/') ? `.${apiVersion.split('/')[0]}` : '';
+  return `${kind}${group} ${keyOf(metadata)}`;
+}
