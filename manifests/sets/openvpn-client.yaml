@@ -1,0 +1,89 @@
+apiVersion: landscape.openmcp.cloud/v1alpha1
+kind: ResourceSet
+metadata:
+  name: openvpn-client
+  annotations:
+    kubernetes.io/description: Dials out to the control plane, so that the API server can reach nodes and pods.
+spec:
+  clusters: { classes: [local, hosted], endpoints: [tunnel] }
+  mode: Required
+  certificates:
+    # The server knows by this name which client leads to the cluster's networks.
+    - name: openvpn-client-certificates
+      namespace: kube-system
+      authority: openvpn
+      commonName: user-cluster-client
+      usages: [client]
+  resources:
+    - apiVersion: v1
+      kind: ConfigMap
+      metadata: { name: openvpn-client-config, namespace: kube-system }
+      data:
+        config: |
+          client
+          remote ${{ cluster.endpoints.tunnel.host }} ${{ cluster.endpoints.tunnel.port }}
+          proto tcp-client
+          nobind
+          connect-retry 1 10
+          dev tun0
+          ca /etc/openvpn/certificates/ca.crt
+          cert /etc/openvpn/certificates/tls.crt
+          key /etc/openvpn/certificates/tls.key
+          remote-cert-tls server
+          data-ciphers AES-256-GCM
+          verb 3
+
+    - apiVersion: apps/v1
+      kind: Deployment
+      metadata:
+        name: openvpn-client
+        namespace: kube-system
+        labels: { k8s-app: openvpn-client }
+      spec:
+        replicas: 1
+        # Two clients of one name would keep pushing each other off the server.
+        strategy: { type: Recreate }
+        selector:
+          matchLabels: { k8s-app: openvpn-client }
+        template:
+          metadata:
+            labels: { k8s-app: openvpn-client }
+            annotations:
+              # A new address or a renewed certificate replaces the pod.
+              landscape.openmcp.cloud/configured-for: ${{ cluster.endpoints.tunnel.url }}
+              landscape.openmcp.cloud/certificate: ${{ certificates.openvpn-client-certificates.fingerprint }}
+          spec:
+            automountServiceAccountToken: false
+            priorityClassName: system-cluster-critical
+            nodeSelector: { kubernetes.io/os: linux }
+            initContainers:
+              # Nodes and pods have no route into the tunnel, so what comes out of it takes this pod's address.
+              - name: forwarding
+                image: quay.io/kubermatic/openvpn:v2.5.2-r0
+                command: [sh, -ec]
+                args:
+                  - |
+                    echo 1 > /proc/sys/net/ipv4/ip_forward
+                    iptables --table nat --append POSTROUTING --source 10.20.0.0/24 ! --out-interface tun0 --jump MASQUERADE
+                securityContext: { privileged: true }
+            containers:
+              - name: openvpn-client
+                image: quay.io/kubermatic/openvpn:v2.5.2-r0
+                command: [/usr/sbin/openvpn, --config, /etc/openvpn/config/config]
+                readinessProbe:
+                  # The server's end of the tunnel.
+                  exec: { command: [ping, -c, "1", -w, "3", 10.20.0.1] }
+                  timeoutSeconds: 5
+                resources:
+                  requests: { cpu: 10m, memory: 16Mi }
+                  limits: { memory: 64Mi }
+                # For /dev/net/tun.
+                securityContext: { privileged: true }
+                volumeMounts:
+                  - { name: config, mountPath: /etc/openvpn/config, readOnly: true }
+                  - { name: certificates, mountPath: /etc/openvpn/certificates, readOnly: true }
+            volumes:
+              - name: config
+                configMap: { name: openvpn-client-config }
+              - name: certificates
+                secret: { secretName: openvpn-client-certificates, defaultMode: 256 }
