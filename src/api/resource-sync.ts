@@ -35,6 +35,7 @@ export type InventoryEntry = z.output<typeof entry>;
 
 const setReport = z.object({
   name: z.string().describe('The name of the set.'),
+  generation: z.int().optional().describe('The generation of the set that this report is about.'),
   state: z
     .enum(['Applied', 'Waiting', 'Pruning', 'Failed', 'Paused'])
     .describe('Applied means that the cluster holds what the set says, and nothing that has left it.'),

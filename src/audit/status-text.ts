@@ -1,4 +1,4 @@
-import type { ClusterStatus, Status } from './status.ts';
+import type { ClusterStatus, Status, SyncSummary } from './status.ts';
 import { table } from './table.ts';
 
 export function statusText({ purposes, providers, clusters, waiting }: Status): string {
@@ -45,6 +45,11 @@ export function statusText({ purposes, providers, clusters, waiting }: Status): 
       unready.map((cluster) => [`${cluster.namespace}/${cluster.name}`, cluster.message ?? '']),
     ),
     section(
+      '',
+      ['SYNCED CLUSTER', 'SETS', 'SYNC', 'HEALTHY', 'REASON'],
+      clusters.flatMap(({ namespace, name, sync }) => (sync ? [[`${namespace}/${name}`, ...syncCells(sync)]] : [])),
+    ),
+    section(
       'No request is waiting.',
       ['WAITING', 'PURPOSE', 'REASON'],
       waiting.map((request) => [`${request.namespace}/${request.name}`, request.purpose, request.message]),
@@ -56,6 +61,11 @@ export function statusText({ purposes, providers, clusters, waiting }: Status): 
 
 function section(whenEmpty: string, header: string[], rows: string[][]): string {
   return rows.length > 0 ? table(header, rows) : whenEmpty && `${whenEmpty}\n`;
+}
+
+function syncCells({ sets, phase = '', healthy, message = '' }: SyncSummary): string[] {
+  const applied = sets.filter(({ state }) => state === 'Applied').length;
+  return [`${applied}/${sets.length}`, phase, healthy === undefined ? '' : healthy ? 'yes' : 'no', message];
 }
 
 function usageText({ used, capacity }: ClusterStatus): string {

@@ -1,6 +1,9 @@
 import { classOfProvider } from '../api/cluster-provider.ts';
 import { findCondition } from '../api/conditions.ts';
 import { formatQuantity, type Resources } from '../api/quantity.ts';
+import { keyOf } from '../api/meta.ts';
+import type { ResourceSync, SetReport } from '../api/resource-sync.ts';
+import { ownNamespace } from '../landscape/sets/values.ts';
 import type { ClusterInfo } from '../landscape/cluster-info.ts';
 import type { Landscape } from '../landscape/landscape.ts';
 import { versionOf } from '../landscape/placement/filters.ts';
@@ -36,10 +39,28 @@ export interface ClusterStatus {
   used: Record<string, string>;
   /** Absent is unlimited. */
   capacity?: Record<string, string>;
+  /** Absent if no ResourceSet has ever selected it. */
+  sync?: SyncSummary;
 }
 
-export function statusOf(landscape: Landscape): Status {
-  const clusters = inOrder(landscape.clusters).map((cluster) => clusterStatus(cluster, landscape));
+export interface SyncSummary {
+  /** Applied, or why not. */
+  phase?: string;
+  /** Absent while it is not known. */
+  healthy?: boolean;
+  /** What is not applied or, failing that, not healthy. */
+  message?: string;
+  syncedBy?: string;
+  sets: SetReport[];
+}
+
+export function statusOf(landscape: Landscape, syncs: readonly ResourceSync[] = []): Status {
+  const syncAt = new Map(syncs.map((sync) => [keyOf(sync.metadata), sync]));
+  const clusters = inOrder(landscape.clusters).map((cluster) => {
+    const { metadata } = cluster.object;
+    const sync = syncAt.get(`${ownNamespace(metadata)}/${metadata.name}`);
+    return { ...clusterStatus(cluster, landscape), sync: sync && syncSummary(sync) };
+  });
   const requests = [...landscape.requests.values()];
   return {
     purposes: inOrder(landscape.purposes).map(({ metadata: { name }, spec }) => ({
@@ -90,6 +111,17 @@ function clusterStatus(cluster: ClusterInfo, landscape: Landscape): ClusterStatu
     requests: usage.size,
     used: spelt(usage.resources),
     capacity: cluster.capacity && spelt(cluster.capacity),
+  };
+}
+
+function syncSummary({ status = {} }: ResourceSync): SyncSummary {
+  const [applied, healthy] = ['Applied', 'Healthy'].map((type) => findCondition(status.conditions, type));
+  return {
+    phase: status.phase,
+    healthy: healthy && healthy.status !== 'Unknown' ? healthy.status === 'True' : undefined,
+    message: [applied, healthy].find((condition) => condition && condition.status !== 'True')?.message,
+    syncedBy: status.syncedBy,
+    sets: [status.userCluster, status.clusterNamespace].flatMap((target) => target?.sets ?? []),
   };
 }
 

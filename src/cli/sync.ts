@@ -1,5 +1,32 @@
-import { Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
+import type { NamespacedName } from '../api/meta.ts';
+import type { GlobalFlags } from './flags.ts';
+import { untilShutdown } from './shutdown.ts';
+
+interface SyncFlags extends GlobalFlags {
+  cluster: NamespacedName;
+}
 
 export function syncCommand(): Command {
-  return new Command('sync');
+  return new Command('sync')
+    .summary('run the sync controller for one cluster')
+    .description(
+      'Keeps one cluster stocked, in place of "berth run", which takes over again when this ends. It needs rights only in the cluster\'s own namespace.',
+    )
+    .requiredOption('--cluster <namespace/name>', 'the Cluster', parseCluster)
+    .addHelpText('after', '\nExample:\n  berth sync --cluster team-a/shop')
+    .action((_flags, command: Command) => untilShutdown((signal) => sync(command.optsWithGlobals(), signal)));
+}
+
+function parseCluster(text: string): NamespacedName {
+  const [, namespace, name] = /^([a-z0-9-]+)\/([a-z0-9.-]+)$/.exec(text) ?? [];
+  if (!namespace || !name) throw new InvalidArgumentError('Use NAMESPACE/NAME, as "berth status" shows it.');
+  return { namespace, name };
+}
+
+async function sync(flags: SyncFlags, shutdown: AbortSignal): Promise<void> {
+  const { pino } = await import('pino');
+  const { withClient } = await import('./with-client.ts');
+  const { syncOneCluster } = await import('../sync/dedicated.ts');
+  await withClient(flags, (client) => syncOneCluster(flags.cluster, client, pino(), shutdown));
 }

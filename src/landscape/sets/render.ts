@@ -22,6 +22,7 @@ export interface RenderedObject {
 /** All that the engine knows of a set. It is plain JSON, and need not come from a ResourceSet. */
 export interface RenderedSet {
   name: string;
+  generation?: number;
   target: Target;
   objects: RenderedObject[];
   /** Others may not delete its objects. */
@@ -60,7 +61,8 @@ export function manifestProblems(manifest: Manifest): string[] {
 export function renderSet(set: ResourceSet, manifests: readonly Manifest[], facts: Facts): RenderedSet {
   const { target, mode, dependsOn, prune, adopt } = set.spec;
   const required = mode === 'Required';
-  const settings = { name: set.metadata.name, target, required, dependsOn, prune, adopt, paused: isPaused(set) };
+  const { name, generation } = set.metadata;
+  const settings = { name, generation, target, required, dependsOn, prune, adopt, paused: isPaused(set) };
   if (manifests.length > MAX_OBJECTS_PER_SET) {
     const tooMany = `The set has ${manifests.length} objects, and may have ${MAX_OBJECTS_PER_SET}. Split it.`;
     return { ...settings, objects: [], problems: [tooMany] };

@@ -1,0 +1,35 @@
+import type { InventoryEntry } from '../../api/resource-sync.ts';
+import type { RenderedSet } from '../../landscape/sets/render.ts';
+
+export interface Claim {
+  id: string;
+  set: RenderedSet;
+}
+
+/** What such a set wants is not fully known, so it gives up nothing that it has. */
+export function holdsOn(set: RenderedSet | undefined): boolean {
+  return Boolean(set?.paused || set?.problems?.length);
+}
+
+/**
+ * The one set that may write each object. The set in the inventory keeps it for as long as it wants it, so that rivals
+ * never take turns. A free object goes to a Required set before an Addon, and then by name.
+ */
+export function ownersOf(
+  claims: readonly Claim[],
+  recorded: ReadonlyMap<string, InventoryEntry>,
+  sets: ReadonlyMap<string, RenderedSet>,
+): Map<string, RenderedSet> {
+  const owners = new Map<string, RenderedSet>();
+  for (const [id, entry] of recorded) {
+    const set = sets.get(entry.set);
+    if (set && holdsOn(set)) owners.set(id, set);
+  }
+  for (const { id, set } of claims) {
+    const rank = ({ name, required }: RenderedSet): string =>
+      name === recorded.get(id)?.set ? '0' : `${required ? 1 : 2}${name}`;
+    const rival = owners.get(id);
+    if (!rival || rank(set) < rank(rival)) owners.set(id, set);
+  }
+  return owners;
+}

@@ -1,0 +1,65 @@
+import type { TargetStatus } from '../../api/resource-sync.ts';
+import { type Outcome, WorkQueue } from '../../kube/queue.ts';
+import type { RenderedSet } from '../../landscape/sets/render.ts';
+import { ManagedObjects } from './objects.ts';
+import { Pass } from './pass.ts';
+import type { Site } from './watches.ts';
+
+/** How long a write of the inventory waits for calls in flight, which may add to it. */
+const RECORD_PATIENCE_MS = 200;
+/** How long the status waits for work under way, so that it tells results and not steps. */
+const REPORT_PATIENCE_MS = 2000;
+
+/** Where an engine keeps its inventory and its reports. */
+export interface Book {
+  /** Undefined while this process may not write. */
+  read(): TargetStatus | undefined;
+  says(status: TargetStatus): boolean;
+  /** Fails if the book has changed in a way that this process has not seen. */
+  write(status: TargetStatus): Promise<void>;
+}
+
+/** Keeps a list of rendered sets applied at one site. Each has its own queue, so no site ever waits for another. */
+export class Engine {
+  readonly #queue: WorkQueue;
+  readonly #objects: ManagedObjects;
+  #unwrittenSince: number | undefined;
+
+  constructor(
+    site: Site,
+    private readonly sets: () => readonly RenderedSet[],
+    private readonly book: Book,
+    private readonly signal: AbortSignal,
+  ) {
+    this.#queue = new WorkQueue({ name: 'sync', log: site.log, workers: 1, reconcile: () => this.#reconcile() });
+    this.#objects = new ManagedObjects(site, () => this.wake(), signal);
+  }
+
+  /** Call when the sets or the book have changed. */
+  wake(): void {
+    this.#queue.add('pass');
+  }
+
+  /** Resolves when the signal has aborted and no call is left. */
+  async run(): Promise<void> {
+    this.wake();
+    await this.#queue.run(this.signal);
+    await this.#objects.settle();
+  }
+
+  async #reconcile(): Promise<Outcome> {
+    const recorded = this.book.read();
+    if (!recorded) return;
+    const { status, awaitsRecord, busy } = new Pass(this.sets(), recorded.inventory ?? [], this.#objects).run();
+    if (!this.book.says(status)) {
+      this.#unwrittenSince ??= performance.now();
+      const patience = awaitsRecord ? this.#objects.inFlight && RECORD_PATIENCE_MS : busy && REPORT_PATIENCE_MS;
+      const againAfterMs = this.#unwrittenSince + (patience || 0) - performance.now();
+      if (againAfterMs > 0) return { againAfterMs };
+      await this.book.write(status);
+      this.wake();
+    }
+    this.#unwrittenSince = undefined;
+    return undefined;
+  }
+}

@@ -1,0 +1,30 @@
+import { createHash } from 'node:crypto';
+import { type KubeObject, keyOf } from '../../api/meta.ts';
+import type { InventoryEntry } from '../../api/resource-sync.ts';
+import { groupOf } from '../../landscape/sets/order.ts';
+
+export type Address = Pick<InventoryEntry, 'apiVersion' | 'kind' | 'namespace' | 'name'>;
+
+/** Without the version: an object whose manifest moves to a newer one is still the same object. */
+export function idOf(address: Address): string {
+  return `${groupOf(address)}/${address.kind}/${keyOf(address)}`;
+}
+
+export function nameOf(address: Address): string {
+  return `${address.kind} ${keyOf(address)}`;
+}
+
+const digests = new WeakMap<KubeObject, string>();
+
+/** Changes with everything that a manifest can set, and not with the status or the API server's bookkeeping. */
+export function digestOf(object: KubeObject & { status?: unknown }): string {
+  let digest = digests.get(object);
+  if (!digest) {
+    const { apiVersion, kind: _kind, status: _status, metadata, ...content } = object;
+    const { labels, annotations, finalizers, ownerReferences } = metadata;
+    const settable = JSON.stringify([apiVersion, labels, annotations, finalizers, ownerReferences, content]);
+    digest = createHash('sha256').update(settable).digest('base64');
+    digests.set(object, digest);
+  }
+  return digest;
+}

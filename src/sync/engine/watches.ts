@@ -1,0 +1,90 @@
+import type { Logger } from 'pino';
+import type { Kind, KubeObject } from '../../api/meta.ts';
+import { SyncLabel } from '../../api/resource-sync.ts';
+import { Deadline, onAbort } from '../../kube/abort.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { Discovery } from '../../kube/discovery.ts';
+import { messageOf } from '../../kube/errors.ts';
+import { Informer } from '../../kube/informer.ts';
+import type { Attempts, Progress } from './attempts.ts';
+
+export const CALL_MS = 15_000;
+
+/** Where an engine writes. */
+export interface Site {
+  client: KubeClient;
+  /** If given, nothing outside this namespace is touched. */
+  confinedTo?: string;
+  log: Logger;
+}
+
+export interface Watch {
+  kind: Kind;
+  informer: Informer<KubeObject>;
+  stop(): void;
+}
+
+/** One watch for each kind that the sets use, on the objects that carry Berth's label. */
+export class Watches {
+  readonly discovery: Discovery;
+  /** Counts changes to CRDs and Namespaces, after which a call that failed is worth repeating at once. */
+  epoch = 0;
+  readonly #open = new Map<string, Watch>();
+  readonly #asked = new Set<string>();
+
+  constructor(
+    private readonly site: Site,
+    private readonly attempts: Attempts,
+    private readonly wake: () => void,
+    private readonly signal: AbortSignal,
+  ) {
+    this.discovery = new Discovery(site.client);
+  }
+
+  /** The kind's watch, or why there is none yet. */
+  of(head: KubeObject): Watch | Progress {
+    const id = `${head.apiVersion} ${head.kind}`;
+    this.#asked.add(id);
+    return this.#open.get(id) ?? this.attempts.run(id, String(this.epoch), () => this.#start(id, head));
+  }
+
+  /** Ends the watches that nobody has asked for since the last sweep. */
+  sweep(): void {
+    for (const [id, watch] of this.#open) {
+      if (this.#asked.has(id)) continue;
+      watch.stop();
+      this.#open.delete(id);
+    }
+    this.#asked.clear();
+  }
+
+  async #start(id: string, head: KubeObject): Promise<Progress | undefined> {
+    const { client, confinedTo, log } = this.site;
+    const watching = new AbortController();
+    const stopListening = onAbort(this.signal, () => watching.abort());
+    const stop = (): void => {
+      stopListening();
+      watching.abort();
+    };
+    // An informer would retry a broken API for ever, and in silence.
+    const deadline = new Deadline(CALL_MS);
+    onAbort(deadline.signal, () => watching.abort(deadline.signal.reason));
+    try {
+      const kind = await this.discovery.kindOf(head, { signal: watching.signal });
+      if (confinedTo && !kind.namespaced) throw new Error('a ClusterNamespace set may hold only namespaced objects');
+      const informer = new Informer(client, kind, { log, namespace: confinedTo, labelSelector: SyncLabel.set });
+      informer.onChange(() => {
+        if (kind.kind === 'CustomResourceDefinition' || kind.kind === 'Namespace') this.epoch++;
+        this.wake();
+      });
+      await informer.start(watching.signal);
+      this.#open.set(id, { kind, informer, stop });
+      return undefined;
+    } catch (error) {
+      stop();
+      return { state: 'failed', message: messageOf(error) };
+    } finally {
+      deadline.end();
+    }
+  }
+}

@@ -1,0 +1,106 @@
+import { type Secret, secretData } from '../../api/core.ts';
+import { isTerminating, type Kind, type KubeObject } from '../../api/meta.ts';
+import { type InventoryEntry, SYNC_NAME, SyncLabel } from '../../api/resource-sync.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { isAlreadyExists, isConflict } from '../../kube/errors.ts';
+import type { CallOptions } from '../../kube/transport.ts';
+import { cut } from '../../landscape/names.ts';
+import { builtInKind } from '../../landscape/sets/order.ts';
+import type { RenderedSet } from '../../landscape/sets/render.ts';
+import { DONE, type Progress } from './attempts.ts';
+import { explainRefusal, isImmutableChange, isSafeToRecreate } from './refusals.ts';
+
+/** The calls for one object. */
+export interface Line {
+  client: KubeClient;
+  kind: Kind;
+  options: CallOptions;
+}
+
+/** The manifest as it is sent: with Berth's labels, and without what an export from another cluster drags along. */
+export function bodyOf(object: KubeObject, namespace: string | undefined, set: RenderedSet): KubeObject {
+  const name = cut(set.name, 63);
+  const labels = {
+    ...object.metadata.labels,
+    [SyncLabel.set]: name,
+    [SyncLabel.required]: set.required ? name : undefined,
+  };
+  const bookkeeping = { uid: undefined, resourceVersion: undefined, managedFields: undefined };
+  const body = { ...object, metadata: { ...object.metadata, ...bookkeeping, namespace, labels } };
+  if (builtInKind(object) !== 'Secret') return body as KubeObject;
+  // Server-side apply does not track `stringData`, so a key that left it would stay.
+  const { stringData, ...secret } = body as Secret;
+  const texts = Object.values(stringData ?? {}).every((text) => typeof text === 'string');
+  return (texts ? { ...secret, data: { ...secret.data, ...secretData(stringData ?? {}) } } : body) as KubeObject;
+}
+
+/** Applies to the object with this uid only. Without one, it creates, or takes over what is there if `adopt`. */
+export async function apply(
+  line: Line,
+  body: KubeObject,
+  uid: string | undefined,
+  adopt: boolean,
+): Promise<KubeObject> {
+  const { client, kind, options } = line;
+  const send = (precondition: object): Promise<KubeObject> =>
+    client.apply(
+      kind,
+      { ...body, metadata: { ...body.metadata, ...precondition } },
+      { ...options, fieldManager: SYNC_NAME },
+    );
+  if (uid || adopt) return send({ uid });
+  try {
+    // No object has this version, and a create ignores it. So this creates, or conflicts.
+    return await send({ resourceVersion: '1' });
+  } catch (error) {
+    const live = isConflict(error) ? await client.get(kind, body.metadata, options) : undefined;
+    if (!live) throw error;
+    if (wasAppliedByBerth(live)) return send({ uid: live.metadata.uid });
+    throw new Error('exists already and was not created by Berth, and the set does not adopt');
+  }
+}
+
+/** Deletes an object whose immutable field has changed, so that it can be applied. Throws `refusal` in any other case. */
+export async function makeWay(line: Line, body: KubeObject, refusal: unknown, confidential: boolean): Promise<void> {
+  const { client, kind, options } = line;
+  const live = isImmutableChange(refusal) ? await client.get(kind, body.metadata, options) : undefined;
+  // A changed uid is refused in the same words, and means only that the cache is behind.
+  if (!live || String(refusal).includes('metadata.uid')) throw refusal;
+  if (!isSafeToRecreate(live, body)) {
+    const cause = explainRefusal(refusal, confidential);
+    throw new Error(`an immutable field has changed, and recreating could lose data. Delete it yourself: ${cause}`);
+  }
+  // Validation comes before the name is found taken. What could not be created again is not deleted.
+  await client.create(kind, body, { ...options, dryRun: true }).catch((error: unknown) => {
+    if (!isAlreadyExists(error)) throw error;
+  });
+  await client.delete(kind, body.metadata, { ...options, uid: live.metadata.uid });
+}
+
+/** Deletes the object that the entry names, and no other of that name. One that is to be kept only loses the labels. */
+export async function prune({ client, kind, options }: Line, entry: InventoryEntry): Promise<Progress> {
+  const live = await client.get(kind, entry, options);
+  if (!live || !(entry.uid ? entry.uid === live.metadata.uid : wasAppliedByBerth(live))) return DONE;
+  const { uid } = live.metadata;
+  if (entry.keep) {
+    const labels = { [SyncLabel.set]: null, [SyncLabel.required]: null };
+    await client.patch(kind, entry, { metadata: { uid, labels } }, options);
+    return DONE;
+  }
+  if (!isTerminating(live)) await client.delete(kind, entry, { ...options, uid });
+  const remains = await client.get(kind, entry, options);
+  return remains && remains.metadata.uid === uid ? beingDeleted(remains) : DONE;
+}
+
+export function beingDeleted({ metadata: { finalizers } }: KubeObject): Progress {
+  return {
+    state: 'waiting',
+    message: `is being deleted${finalizers ? `, and waits for ${finalizers.join(', ')}` : ''}`,
+  };
+}
+
+/** Settles an entry that has no uid yet. Labels get copied to others' objects, and the record of who wrote does not. */
+function wasAppliedByBerth({ metadata }: KubeObject): boolean {
+  const { managedFields } = metadata as { managedFields?: { manager?: string }[] };
+  return managedFields?.some(({ manager }) => manager === SYNC_NAME) ?? false;
+}

@@ -1,0 +1,111 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Logger } from 'pino';
+import { z } from 'zod';
+import type { TargetStatus } from '../api/resource-sync.ts';
+import { pause } from '../kube/abort.ts';
+import { KubeClient } from '../kube/client.ts';
+import type { Connection } from '../kube/connection.ts';
+import { hasStatus, messageOf } from '../kube/errors.ts';
+import type { RenderedSet } from '../landscape/sets/render.ts';
+import { type Book, Engine } from './engine/engine.ts';
+import { guardSet } from './guard.ts';
+import { Task } from './task.ts';
+
+const PROBE_EVERY_MS = 20_000;
+const PROBE_TIMEOUT_MS = 10_000;
+const FIRST_RETRY_MS = 100;
+const LAST_RETRY_MS = 15_000;
+
+export type Blocked = NonNullable<TargetStatus['blocked']>;
+
+/** All that it takes to sync a user cluster: the sets and the way in, or why there is nothing to do now. */
+export type Plan = { sets: RenderedSet[]; connection: Connection } | { blocked: Blocked };
+
+const selfReview = z.object({ status: z.object({ userInfo: z.object({ username: z.string() }) }) });
+
+/** Runs the engine against one user cluster, through outages and new credentials. Both kinds of process use it. */
+export class UserCluster {
+  #sets: readonly RenderedSet[] = [];
+  #connection: Connection | undefined;
+  #task: Task | undefined;
+  #engine: Engine | undefined;
+
+  constructor(
+    private readonly book: Book,
+    private readonly log: Logger,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Never waits for the cluster. */
+  async follow(plan: Plan): Promise<void> {
+    if ('blocked' in plan) {
+      await this.stop();
+      return this.book.write({ ...this.book.read(), blocked: plan.blocked });
+    }
+    const { sets, connection } = plan;
+    // A new token needs no new connections.
+    const lasting = (given?: Connection): object => ({ ...given, token: Boolean(given?.token) });
+    if (!isDeepStrictEqual(lasting(connection), lasting(this.#connection))) await this.stop();
+    this.#sets = sets;
+    this.#connection = connection;
+    this.#task ??= new Task(this.signal, (signal) => this.#keepSyncing(connection, signal));
+    this.#engine?.wake();
+  }
+
+  async stop(): Promise<void> {
+    await this.#task?.stop();
+    this.#task = undefined;
+  }
+
+  async #keepSyncing(connection: Connection, signal: AbortSignal): Promise<void> {
+    const token = connection.token && (async (): Promise<string> => String(this.#connection?.token));
+    for (let failures = 0; !signal.aborted; failures++) {
+      const client = new KubeClient({ ...connection, token });
+      try {
+        const user = await whoAmI(client, signal);
+        failures = 0;
+        await this.#syncWhileReachable(client, user, signal);
+      } catch (error) {
+        if (!signal.aborted) await this.#reportOutage(error);
+      }
+      await client.close();
+      await pause(Math.min(FIRST_RETRY_MS * 2 ** failures, LAST_RETRY_MS), signal);
+    }
+  }
+
+  async #syncWhileReachable(client: KubeClient, user: string, signal: AbortSignal): Promise<void> {
+    const guard = guardSet(user);
+    const sets = (): readonly RenderedSet[] =>
+      this.#sets.some((set) => set.required) ? [guard, ...this.#sets] : this.#sets;
+    const session = new Task(signal, (inSession) => {
+      this.#engine = new Engine({ client, log: this.log }, sets, this.book, inSession);
+      return this.#engine.run();
+    });
+    try {
+      // Watches retry for ever without a word, so at rest only this notices an outage.
+      for (;;) {
+        await pause(PROBE_EVERY_MS, signal);
+        await client.request('GET', '/api', { signal, timeoutMs: PROBE_TIMEOUT_MS });
+      }
+    } finally {
+      this.#engine = undefined;
+      await session.stop();
+    }
+  }
+
+  async #reportOutage(error: unknown): Promise<void> {
+    const blocked = { reason: hasStatus(error, 401, 403) ? 'AccessRefused' : 'Unreachable', message: messageOf(error) };
+    if (this.book.read()?.blocked?.reason === blocked.reason) return;
+    this.log.warn({ error: blocked.message }, 'Cannot sync the cluster; will retry');
+    await this.book.write({ ...this.book.read(), blocked }).catch((err: unknown) => {
+      this.log.debug({ err }, 'Cannot report the outage; will retry');
+    });
+  }
+}
+
+async function whoAmI(client: KubeClient, signal: AbortSignal): Promise<string> {
+  const body = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
+  const path = '/apis/authentication.k8s.io/v1/selfsubjectreviews';
+  const answer = await client.request('POST', path, { body, signal, timeoutMs: PROBE_TIMEOUT_MS });
+  return selfReview.parse(answer).status.userInfo.username;
+}
