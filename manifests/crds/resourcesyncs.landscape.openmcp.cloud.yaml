@@ -161,6 +161,10 @@ spec:
                           name:
                             type: string
                             description: The name of the set.
+                          generation:
+                            description: The generation of the set that this report is about.
+                            type: integer
+                            format: int64
                           state:
                             type: string
                             enum:
@@ -246,6 +250,10 @@ spec:
                           name:
                             type: string
                             description: The name of the set.
+                          generation:
+                            description: The generation of the set that this report is about.
+                            type: integer
+                            format: int64
                           state:
                             type: string
                             enum:

@@ -1,13 +1,13 @@
 import { classOfProvider } from '../api/cluster-provider.ts';
 import { findCondition } from '../api/conditions.ts';
-import { formatQuantity, type Resources } from '../api/quantity.ts';
 import { keyOf } from '../api/meta.ts';
+import { formatQuantity, type Resources } from '../api/quantity.ts';
 import type { ResourceSync, SetReport } from '../api/resource-sync.ts';
-import { ownNamespace } from '../landscape/sets/values.ts';
 import type { ClusterInfo } from '../landscape/cluster-info.ts';
 import type { Landscape } from '../landscape/landscape.ts';
 import { versionOf } from '../landscape/placement/filters.ts';
 import { oldestFirst, type RequestInfo } from '../landscape/request-info.ts';
+import { ownNamespace } from '../landscape/sets/values.ts';
 
 /** What `berth status -o json` prints. Fields may be added, never removed. */
 export interface Status {

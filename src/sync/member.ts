@@ -175,7 +175,8 @@ export class Member {
 
 /** An engine knows only its own target's sets, so a dependency on one of the other target is dropped once it is met. */
 function forTarget(target: Target, sets: RenderedSet[], other: TargetStatus | undefined): RenderedSet[] {
-  const isMet = (name: string): boolean => other?.sets?.some((set) => set.name === name && set.state === 'Applied') ?? false;
+  const isMet = (name: string): boolean =>
+    other?.sets?.some((set) => set.name === name && set.state === 'Applied') ?? false;
   return sets
     .filter((set) => set.target === target)
     .map((set) => ({ ...set, dependsOn: set.dependsOn?.filter((name) => !isMet(name)) }));
