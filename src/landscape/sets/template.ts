@@ -4,7 +4,7 @@ import { type Facts, VALUES } from './values.ts';
 
 /** `$${{` is the literal text. A placeholder that is never closed matches too, so that it is refused. */
 const PLACEHOLDER = /\$\$\{\{|\$\{\{([^{}]{0,400})(\}\})?/g;
-const EXPRESSION = /^(\w+(?:\.[\w-]+|\['[^']+'\]|\["[^"]+"\])*)\s*(?:\|\s*(\w+))?$/;
+const EXPRESSION = /^(\w+(?:\.[\w-]+|\['[^']+'\]|\["[^"]+"\])*)\s*(?:\?\?\s*('[^']*'|"[^"]*")\s*)?(?:\|\s*(\w+))?$/;
 const SEGMENT = /\['([^']+)'\]|\["([^"]+)"\]|[\w-]+/g;
 
 const ESCAPE_HINT = 'To keep it as text, start it with $${{';
@@ -46,7 +46,7 @@ interface Expression {
 }
 
 function parse(text: string): Expression {
-  const [, path = '', filterName] = EXPRESSION.exec(text) ?? [];
+  const [, path = '', fallback, filterName] = EXPRESSION.exec(text) ?? [];
   const given = [...path.matchAll(SEGMENT)].map(([plain, single, double]) => single ?? double ?? plain);
   const known = VALUE_NAMES.find(
     ({ segments }) =>
@@ -61,7 +61,7 @@ function parse(text: string): Expression {
   const filter = filterName === undefined ? String : FILTERS.get(filterName);
   if (!filter) throw new Error(`"${filterName}" is not a filter. Choose among ${[...FILTERS.keys()].join(', ')}`);
   const evaluate = (facts: Facts): string | number | undefined => {
-    const value = known.read(facts, given[known.segments.indexOf('*')] ?? '');
+    const value = known.read(facts, given[known.segments.indexOf('*')] ?? '') ?? fallback?.slice(1, -1);
     return value === undefined ? undefined : filter(value);
   };
   return Object.assign(evaluate, { text });
