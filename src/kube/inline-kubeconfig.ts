@@ -2,9 +2,12 @@ import { z } from 'zod';
 import { formatProblem, problemsOf } from '../api/problems.ts';
 import { readDocuments } from '../documents/reader.ts';
 import type { Connection } from './connection.ts';
+import { messageOf } from './errors.ts';
 
 /** Each would have Berth run a program or read a file of the kubeconfig's choosing. */
 const notInline = z.never('is not allowed: a kubeconfig in a Secret may hold only inline credentials').optional();
+/** To ignore one of these would be to call by another route, or as someone else, than the file says. */
+const unsupported = z.never('is not supported').optional();
 const pem = z
   .base64()
   .transform((data) => Buffer.from(data, 'base64').toString())
@@ -22,7 +25,7 @@ const kubeconfig = z.object({
         'tls-server-name': z.string().optional(),
         'insecure-skip-tls-verify': z.boolean().optional(),
         'certificate-authority': notInline,
-        'proxy-url': z.never('is not supported').optional(),
+        'proxy-url': unsupported,
       }),
     }),
   ),
@@ -39,6 +42,8 @@ const kubeconfig = z.object({
         'token-file': notInline,
         'client-certificate': notInline,
         'client-key': notInline,
+        as: unsupported,
+        password: unsupported,
       }),
     }),
   ),
@@ -46,7 +51,7 @@ const kubeconfig = z.object({
 
 /** For a kubeconfig that someone else wrote. Nothing is run or read, and no error quotes a credential. */
 export function parseInlineKubeconfig(text: string, source: string): Connection {
-  const value = readDocuments(text, source)[0]?.value;
+  const value = readQuietly(text, source);
   const parsed = kubeconfig.safeParse(value);
   if (!parsed.success)
     throw new Error(`${source}: ${problemsOf(kubeconfig, value).slice(0, 3).map(formatProblem).join('; ')}`);
@@ -67,4 +72,13 @@ export function parseInlineKubeconfig(text: string, source: string): Connection 
     key: user['client-key-data'],
     token: user.token,
   };
+}
+
+/** The reader quotes an alias or a tag that it does not know, and a token that starts with * or ! looks like one. */
+function readQuietly(text: string, source: string): unknown {
+  try {
+    return readDocuments(text, source)[0]?.value;
+  } catch (error) {
+    throw new Error(messageOf(error).replace(/ ["!].*/s, ''));
+  }
 }

@@ -19,6 +19,7 @@ import { deleteSecret, secretRefOf } from './secret.ts';
 
 /** Other clusters are not watched, so what was changed there by hand is put right at this pace. */
 const RECHECK_MS = 5 * 60_000;
+const DRIVER_LAG_MS = 1000;
 /** How long a deletion waits for a cluster that does not answer. */
 export const REVOKE_DEADLINE_MS = 5 * 60_000;
 
@@ -80,14 +81,17 @@ export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, 
 
   async function serve(given: AccessRequest, cluster: Cluster): Promise<Outcome> {
     const key = keyOf(given.metadata);
-    const connection =
-      cluster.status?.phase === 'Ready' || isTerminating(cluster) ? await driver.connect(cluster) : undefined;
+    const isReady = cluster.status?.phase === 'Ready';
+    // Whoever has access keeps it while the cluster is being deleted: they may need it to clean up.
+    const isOpen = isTerminating(cluster) ? hasFinalizer(given, ACCESS_FINALIZER) : isReady;
+    const connection = isOpen ? await driver.connect(cluster) : undefined;
     if (!connection) {
       settled.delete(key);
       // A grant outlasts a restart of its cluster.
-      if (given.status?.phase === 'Granted') return;
-      await report(given, 'ClusterNotReady', `Cluster ${keyOf(cluster.metadata)} is not Ready.`);
-      return;
+      if (given.status?.phase !== 'Granted')
+        await report(given, 'ClusterNotReady', `Cluster ${keyOf(cluster.metadata)} is not Ready.`);
+      // The status is from before Berth's start, and may not change when the driver has caught up.
+      return isReady ? { againAfterMs: DRIVER_LAG_MS } : undefined;
     }
     const versionsOf = ({ metadata }: AccessRequest, secretVersion?: string): string =>
       [metadata.resourceVersion, secretVersion, cluster.metadata.uid, connection.server, connection.ca].join();
