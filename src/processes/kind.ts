@@ -66,7 +66,8 @@ function run(
 
 /** kind ends with what the container engine said, which tells more than its own ERROR line. */
 function causeIn(stderr: string): string {
-  const last = stderr.trim().split('\n').at(-1) ?? '';
+  // `docker info` also prints JSON, before or after its complaint.
+  const last = stderr.split('\n').findLast((line) => line.trim() && !/^(Command Output: )?\{/.test(line)) ?? '';
   return last
     .replace(/^(ERROR|Command Output): /, '')
     .trim()
