@@ -10,8 +10,10 @@ export interface Scope {
   fieldSelector?: string;
 }
 
-export interface ListOptions extends Scope, CallOptions {
+export interface ListOptions<T = KubeObject> extends Scope, CallOptions {
   pageSize?: number;
+  /** Applied as each page arrives, so that only one page of whole objects is in memory at a time. */
+  transform?: (object: T) => T;
 }
 
 export interface List<T> {
@@ -76,7 +78,7 @@ export class KubeClient {
   }
 
   /** One consistent snapshot, no older than the call. The timeout is for each page. */
-  async list<T extends KubeObject>(kind: Kind<T>, options: ListOptions = {}): Promise<List<T>> {
+  async list<T extends KubeObject>(kind: Kind<T>, options: ListOptions<NoInfer<T>> = {}): Promise<List<T>> {
     try {
       return await this.#listPages(kind, options, options.pageSize ?? 500);
     } catch (error) {
@@ -168,8 +170,15 @@ export class KubeClient {
     return (await this.request(method, path, { ...options, query })) as T;
   }
 
-  async #listPages<T extends KubeObject>(kind: Kind<T>, options: ListOptions, limit?: number): Promise<List<T>> {
-    const { namespace, labelSelector, fieldSelector, signal, timeoutMs } = options;
+  async #listPages<T extends KubeObject>(kind: Kind<T>, options: ListOptions<T>, limit?: number): Promise<List<T>> {
+    const {
+      namespace,
+      labelSelector,
+      fieldSelector,
+      signal,
+      timeoutMs,
+      transform = (object: T): T => object,
+    } = options;
     const items: T[] = [];
     let next: string | undefined;
     for (;;) {
@@ -181,7 +190,8 @@ export class KubeClient {
         timeoutMs,
       })) as Page<T>;
       // Lists of built-in kinds leave these two out of their items.
-      for (const item of page.items ?? []) items.push({ ...item, apiVersion: kind.apiVersion, kind: kind.kind });
+      for (const item of page.items ?? [])
+        items.push(transform({ ...item, apiVersion: kind.apiVersion, kind: kind.kind }));
       next = page.metadata.continue;
       if (!next) return { items, resourceVersion: page.metadata.resourceVersion };
     }

@@ -6,10 +6,13 @@ import { hasStatus, messageOf } from './errors.ts';
 import { type Change, Store } from './store.ts';
 import type { CallOptions } from './transport.ts';
 
-export interface InformerOptions extends Scope {
+export interface InformerOptions<T = KubeObject> extends Scope {
   log: Logger;
   /** How long a watch may be silent before its connection counts as dead. 60 s by default. */
   silenceMs?: number;
+  pageSize?: number;
+  /** Strips each object before it is stored. It must keep the name, namespace, uid and resourceVersion. */
+  transform?: (object: T) => T;
 }
 
 export type ChangeHandler<T> = (next: T | undefined, previous: T | undefined) => void;
@@ -24,17 +27,25 @@ export class Informer<T extends KubeObject> {
   readonly #scope: Scope;
   readonly #log: Logger;
   readonly #silenceMs: number;
+  readonly #pageSize: number | undefined;
+  readonly #transform: (object: T) => T;
   readonly #store = new Store<T>();
   readonly #handlers = new Set<ChangeHandler<T>>();
   readonly #undelivered: Change<T>[] = [];
   #failures = 0;
 
-  constructor(client: KubeClient, kind: Kind<T>, { log, silenceMs = 60_000, ...scope }: InformerOptions) {
+  constructor(
+    client: KubeClient,
+    kind: Kind<T>,
+    { log, silenceMs = 60_000, pageSize, transform, ...scope }: InformerOptions<NoInfer<T>>,
+  ) {
     this.#client = client;
     this.#kind = kind;
     this.#scope = scope;
     this.#log = log.child({ informer: kind.kind });
     this.#silenceMs = silenceMs;
+    this.#pageSize = pageSize;
+    this.#transform = transform ?? ((object) => object);
   }
 
   /**
@@ -79,7 +90,7 @@ export class Informer<T extends KubeObject> {
   absorb(object: T): void {
     const { namespace } = this.#scope;
     if (namespace && this.#kind.namespaced && object.metadata.namespace !== namespace) return;
-    this.#deliver(this.#store.absorb(object));
+    this.#deliver(this.#store.absorb(this.#transform(object)));
   }
 
   /** Reads one object from the server, brings the cache up to that, and returns what the server said. */
@@ -94,7 +105,12 @@ export class Informer<T extends KubeObject> {
 
   async #list(signal: AbortSignal): Promise<void> {
     this.#store.beginList();
-    const list = await this.#client.list(this.#kind, { ...this.#scope, signal });
+    const list = await this.#client.list(this.#kind, {
+      ...this.#scope,
+      pageSize: this.#pageSize,
+      transform: this.#transform,
+      signal,
+    });
     this.#deliver(this.#store.replace(list));
   }
 
@@ -125,10 +141,10 @@ export class Informer<T extends KubeObject> {
       silenceMs: this.#silenceMs,
       signal,
     });
-    for await (const event of events) {
+    for await (const { type, object } of events) {
       if (signal.aborted) return;
       this.#failures = 0;
-      this.#deliver(this.#store.observe(event));
+      this.#deliver(this.#store.observe({ type, object: type === 'BOOKMARK' ? object : this.#transform(object) }));
     }
     if (performance.now() - began < timeoutSeconds * 900) throw new Error('The server ended the watch early');
     this.#failures = 0;
