@@ -1,0 +1,62 @@
+import type { Census } from './census.ts';
+import { isDedicatedTo, type Standing } from './marks.ts';
+import { isIsolated, ORDINARY, type Tenant } from './tenants.ts';
+
+/** Kubernetes puts a count before each. They name nobody, because tenants read them. */
+export const Exclusion = {
+  dedicated: 'node(s) are dedicated to another purpose or tenant',
+  otherPurpose: 'node(s) serve another purpose',
+  otherTenant: 'node(s) serve another tenant',
+  notFree: 'node(s) are not free: they run pods without isolation',
+  notTaken: "node(s) run none of this tenant's pods, and a DaemonSet takes no node",
+} as const;
+export type Exclusion = (typeof Exclusion)[keyof typeof Exclusion];
+
+/** An extender's scores go from 0 to 10. */
+export const Score = { taken: 10, next: 5 } as const;
+
+/** Why a tenant's pod may not go to a node, if so. A mark with no pod behind it is about to go, and stops nobody. */
+export function exclusion({ dedication, owners }: Standing, tenant: Tenant, perNode = false): Exclusion | undefined {
+  if (dedication && !isDedicatedTo(dedication, tenant)) return Exclusion.dedicated;
+  for (const owner of owners) {
+    if (owner === tenant.owner) continue;
+    if (owner === ORDINARY) return Exclusion.notFree;
+    return owner.startsWith('purpose') ? Exclusion.otherPurpose : Exclusion.otherTenant;
+  }
+  // Or one log agent would take every free node of the cluster.
+  return perNode && owners.length === 0 && isIsolated(tenant.owner) ? Exclusion.notTaken : undefined;
+}
+
+/**
+ * The nodes that score above zero: those that the tenant has, and the one empty node that it would take next.
+ * The scheduler scores a pod before the previous one's bind has arrived, so that choice must not depend on binds:
+ * each owner has an order of its own, in which a burst of its pods agrees on one node, and other owners on others.
+ */
+export function scores(census: Census, tenant: Tenant, nodes: readonly string[]): Map<string, number> {
+  const result = new Map<string, number>();
+  const seed = hash(tenant.owner, 0);
+  let next: string | undefined;
+  let best = -1;
+  for (const node of nodes) {
+    const standing = census.standing(node);
+    if (exclusion(standing, tenant)) continue;
+    if (standing.owners.length > 0) {
+      result.set(node, Score.taken);
+      continue;
+    }
+    // Nobody else can use a dedicated node, so those go first.
+    const rank = hash(node, seed) + (standing.dedication ? 2 ** 32 : 0);
+    if (rank > best) [next, best] = [node, rank];
+  }
+  return next === undefined ? result : result.set(next, Score.next);
+}
+
+/** 32 bits, and cheap enough for every node of every pod, which those in names.ts are not. */
+function hash(text: string, seed: number): number {
+  let value = seed;
+  for (let index = 0; index < text.length; index++) {
+    value = Math.imul(value ^ text.charCodeAt(index), 0x9e3779b1);
+    value ^= value >>> 15;
+  }
+  return value >>> 0;
+}
