@@ -107,19 +107,8 @@ spec:
             volumes:
               - name: certificates
                 emptyDir: {}
----
-# Not for local clusters. They have no node to run the server, and while an API is down no namespace can be deleted.
-apiVersion: landscape.openmcp.cloud/v1alpha1
-kind: ResourceSet
-metadata:
-  name: metrics-api
-  annotations:
-    kubernetes.io/description: Serves metrics.k8s.io through the API server.
-spec:
-  clusters: { classes: [hosted] }
-  mode: Required
-  dependsOn: [metrics-server]
-  resources:
+
+    # Sync holds this back while the cluster has no node: with an API down, no namespace can be deleted.
     - apiVersion: apiregistration.k8s.io/v1
       kind: APIService
       metadata: { name: v1beta1.metrics.k8s.io }
