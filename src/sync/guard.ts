@@ -44,5 +44,5 @@ export function guardSet(berth: string): RenderedSet {
     { apiVersion, kind: 'ValidatingAdmissionPolicy', metadata: { name }, spec: policy },
     { apiVersion, kind: 'ValidatingAdmissionPolicyBinding', metadata: { name }, spec: binding },
   ];
-  return { name: GUARD_SET, target: 'UserCluster', objects: objects.map((object) => ({ object })) };
+  return { name: GUARD_SET, target: 'UserCluster', quiet: true, objects: objects.map((object) => ({ object })) };
 }

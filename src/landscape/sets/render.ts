@@ -33,6 +33,8 @@ export interface RenderedSet {
   /** With false, an object that exists already is reported and left alone. */
   adopt?: boolean;
   paused?: boolean;
+  /** It is Berth's own and no ResourceSet, so it is reported only while it is not applied. */
+  quiet?: boolean;
   /** Why `objects` is not complete. Such a set prunes nothing. */
   problems?: string[];
 }

@@ -141,7 +141,9 @@ export class Pass {
     const tallies = [...this.#tallies.values()]
       .filter(({ name, objects }) => objects > 0 || this.#sets.has(name))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
-    const status = { sets: tallies.map((tally) => tally.report()), inventory };
+    const reports = tallies.map((tally) => tally.report());
+    const sets = reports.filter(({ name, state }) => state !== 'Applied' || !this.#sets.get(name)?.quiet);
+    const status = { sets, inventory };
     return { status, awaitsRecord: this.#awaitsRecord, busy: tallies.some(({ busy }) => busy) };
   }
 
