@@ -15,7 +15,7 @@ const kubeconfig = `--kubeconfig=${join(dir, 'kubeconfig')}`;
 
 /** Shows a command and its output, and stops the demo if it does not end as it should. */
 function show(command: string, expectedCode = 0): void {
-  console.log(`$ ${command}`);
+  console.log(`$ ${command.replace(/jsonpath=(.*)/, "jsonpath='$1'")}`);
   const [program, ...args] = command.split(' ');
   const { status } =
     program === 'berth'
@@ -39,7 +39,7 @@ const landscape = spawn(process.execPath, [BERTH, 'dev', '--dir', dir], { stdio:
 const stopped = once(landscape, 'exit');
 try {
   await untilReady(landscape.stdout);
-  const answer = '-o custom-columns=REQUEST:.metadata.name,CLUSTER:.spec.clusterRef.name';
+  const answer = String.raw`-o jsonpath={.spec.clusterRef.name}{"\n"}`;
 
   say('The reply to the create already names a cluster, although none existed a moment ago.');
   show(`kubectl apply -f examples/1-request.yaml ${answer}`);
