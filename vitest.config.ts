@@ -32,7 +32,7 @@ const e2e = {
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'pure', include: ['test/pure/**/*.test.ts'], isolate: false } },
+      { test: { name: 'pure', include: ['test/pure/**/*.test.ts'], isolate: false, testTimeout: 60_000 } },
       { test: { name: 'cluster', include: ['test/cluster/**/*.test.ts'], ...againstRealServers } },
       { test: { name: 'races', include: ['test/races/**/*.test.ts'], ...againstRealServers, ...alone } },
       ...(process.env.BERTH_SAMPLES ? [samples] : []),

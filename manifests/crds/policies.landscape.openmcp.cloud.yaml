@@ -26,7 +26,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: How the landscape's rules are enforced.
+          description: The landscape's own rules, how each rule is enforced, and the exceptions.
           properties:
             apiVersion:
               type: string
@@ -50,28 +50,89 @@ spec:
                     properties:
                       name:
                         type: string
-                        enum:
-                          - class-has-provider
-                          - class-unique
-                          - provider-in-use
-                          - class-allowed
-                          - known-purpose
-                          - purpose-sharing
-                          - purpose-limit
-                          - purpose-in-use
-                          - namespace-allowed
-                          - request-fits
-                          - tenancy
-                          - capacity
-                          - cluster-in-use
-                          - immutable
-                          - access-allowed
-                        description: The id of a built-in rule.
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        description: The id of a built-in rule, or an id for a rule of your own.
                       action:
                         default: Deny
-                        description: Deny refuses, Warn admits with a warning, Audit admits in silence.
+                        description: Deny refuses, Warn admits with a warning, Audit admits and only records.
                         type: string
                         enum:
                           - Deny
                           - Warn
                           - Audit
+                      kinds:
+                        description: "What a rule of your own is about: API kinds, or Placement for one request on one cluster."
+                        minItems: 1
+                        type: array
+                        items:
+                          type: string
+                          enum:
+                            - Placement
+                            - Cluster
+                            - ClusterRequest
+                            - AccessRequest
+                            - ClusterProfile
+                            - ClusterProvider
+                            - PlatformService
+                            - ServiceProvider
+                            - Purpose
+                            - ResourceSet
+                      expression:
+                        description: CEL that is true when the rule holds.
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                      message:
+                        description: "What a violation says. Default: the expression."
+                        type: string
+                        maxLength: 512
+                exceptions:
+                  description: Objects that may break a rule for a time.
+                  maxItems: 1000
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - rule
+                      - kind
+                      - until
+                      - reason
+                    properties:
+                      rule:
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                        description: The id of the rule.
+                      kind:
+                        type: string
+                        enum:
+                          - Placement
+                          - Cluster
+                          - ClusterRequest
+                          - AccessRequest
+                          - ClusterProfile
+                          - ClusterProvider
+                          - PlatformService
+                          - ServiceProvider
+                          - Purpose
+                          - ResourceSet
+                        description: The kind of the object. Placement stands for both its request and its cluster.
+                      namespace:
+                        description: Its namespace, if it has one.
+                        type: string
+                        maxLength: 63
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      name:
+                        description: Its name. Without one, every such object in the namespace.
+                        type: string
+                        maxLength: 253
+                        pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                      until:
+                        type: string
+                        description: "When the exception ends: a time with its zone, or a date, which counts to its end in UTC."
+                      reason:
+                        type: string
+                        minLength: 1
+                        maxLength: 512
+                        description: Why it is needed.

@@ -3,6 +3,16 @@ import type { KubeObject } from '../api/meta.ts';
 import { formatProblem, type Problem } from '../api/problems.ts';
 import { formatViolation, type Violation } from '../landscape/rules/rule.ts';
 
+/** A decision in a few words. It goes into the API server's audit annotations, and into the log. */
+export interface Trail {
+  verdict: 'admitted' | 'placed' | 'waits' | 'refused' | 'invalid' | 'failed';
+  /** Each violated rule with what became of it, such as `known-purpose=Warn`. */
+  rules?: string;
+  cluster?: string;
+  /** The name that Berth gave a request with `generateName`. */
+  name?: string;
+}
+
 /** The `response` of an AdmissionReview, less its uid. */
 export interface Answer {
   allowed: boolean;
@@ -10,6 +20,7 @@ export interface Answer {
   warnings?: string[];
   patchType?: 'JSONPatch';
   patch?: string;
+  auditAnnotations?: Trail;
 }
 
 /** More would bury the first, which is usually the cause of the rest. */
@@ -28,19 +39,21 @@ export function patched(given: KubeObject, wanted: KubeObject, warnings: string[
 }
 
 export function denied(violations: Violation[]): Answer {
-  return refusal(403, 'Forbidden', violations.map(formatViolation));
+  const rules = [...new Set(violations.map(({ rule }) => `${rule}=Deny`))].join(',');
+  return {
+    ...refusal(403, 'Forbidden', violations.map(formatViolation)),
+    auditAnnotations: { verdict: 'refused', rules },
+  };
 }
 
 export function invalid(subject: string, problems: Problem[]): Answer {
-  return refusal(
-    400,
-    'BadRequest',
-    problems.map((problem) => `invalid: ${subject}: ${formatProblem(problem)}`),
-  );
+  const lines = problems.map((problem) => `invalid: ${subject}: ${formatProblem(problem)}`);
+  return { ...refusal(400, 'BadRequest', lines), auditAnnotations: { verdict: 'invalid' } };
 }
 
 export function failed(cause: string): Answer {
-  return refusal(500, 'InternalError', [`Berth could not decide: ${cause}. Try again; if it stays, see Berth's log.`]);
+  const line = `Berth could not decide: ${cause}. Try again; if it stays, see Berth's log.`;
+  return { ...refusal(500, 'InternalError', [line]), auditAnnotations: { verdict: 'failed' } };
 }
 
 function refusal(code: number, reason: string, lines: string[]): Answer {

@@ -3,10 +3,12 @@ import type { Violation } from '../landscape/rules/rule.ts';
 import type { State } from '../state/state.ts';
 import type { Call } from './review.ts';
 
-/** Neither can be lowered by a Policy. */
+/** No Policy lowers these. */
 export interface Objections {
   problems?: Problem[];
   violations?: Violation[];
+  /** Shown with an answer that admits. */
+  warnings?: string[];
 }
 
 /**

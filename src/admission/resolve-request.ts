@@ -3,13 +3,14 @@ import { keyOf } from '../api/meta.ts';
 import { complete, withAnswer, withoutAnswerMark, withRequestFinalizer } from '../landscape/mutation/complete.ts';
 import { generatedName } from '../landscape/names.ts';
 import { type Decision, place } from '../landscape/placement/place.ts';
-import { warningsFor } from '../landscape/placement/warnings.ts';
+import { remarksOn } from '../landscape/placement/remarks.ts';
 import { requestInfo } from '../landscape/request-info.ts';
 import { formatViolation } from '../landscape/rules/rule.ts';
 import type { State } from '../state/state.ts';
-import { type Answer, denied, patched } from './answer.ts';
+import { type Answer, denied, patched, type Trail } from './answer.ts';
 import { settleDoubts } from './freshness.ts';
 import type { Call } from './review.ts';
+import { rulesOf } from './trail.ts';
 
 const NO_HOLDER =
   'No Berth replica that holds the Lease is in reach, so this request has no cluster yet. It gets one when a replica takes over.';
@@ -23,15 +24,20 @@ export async function resolveRequest(
 ): Promise<Answer> {
   const { landscape, holds, admitted } = state;
   const completed = withoutAnswerMark(complete(given, landscape));
-  if (!landscape.schedules(given)) return patched(given, completed);
-  const object = withName(withRequestFinalizer(completed), call.uid, state);
+  const ours = landscape.schedules(given);
+  const object = ours ? withName(withRequestFinalizer(completed), call.uid, state) : completed;
   // The API server drops a status on create, but only after this call.
   const request = requestInfo({ ...object, status: undefined });
+  const admit = (wanted: ClusterRequest, trail: Trail, warnings?: string[]): Answer => ({
+    ...patched(given, wanted, warnings),
+    auditAnnotations: { ...trail, name: given.metadata.name ? undefined : object.metadata.name },
+  });
 
   // A create that is bound to fail takes no room, and should fail with the API server's own reason.
   if (landscape.requests.has(request.key)) await admitted.readLive(ClusterRequests, object.metadata);
-  if (!object.metadata.name || landscape.requests.has(request.key)) return patched(given, object);
-  if (!holdsLease()) return patched(given, object, [NO_HOLDER]);
+  if (!ours || !object.metadata.name || landscape.requests.has(request.key))
+    return admit(object, { verdict: 'admitted' });
+  if (!holdsLease()) return admit(object, { verdict: 'waits' }, [NO_HOLDER]);
 
   const decide = (): Decision => place(request, landscape, call.uid);
   let decision = decide();
@@ -43,12 +49,15 @@ export async function resolveRequest(
   // No await from here on: the hold is taken on the very landscape that was judged.
   if (decision.outcome === 'refused') return denied(decision.reasons);
   if (decision.outcome === 'waits') {
+    const [reason] = decision.reasons;
     if (!call.dryRun) holds.release(request.key);
-    return patched(given, object, [`This request waits. ${formatViolation(decision.reasons[0])}`]);
+    return admit(object, { verdict: 'waits', rules: reason.rule }, [`This request waits. ${formatViolation(reason)}`]);
   }
-  const warnings = warningsFor(request, decision.cluster, landscape);
-  if (!call.dryRun) holds.take(request, decision.cluster);
-  return patched(given, request.pinned ? object : withAnswer(object, decision.cluster.key), warnings);
+  const { cluster } = decision;
+  const { violations, warnings } = remarksOn(request, cluster, landscape);
+  if (!call.dryRun) holds.take(request, cluster);
+  const trail = { verdict: 'placed', cluster: cluster.key, rules: rulesOf(violations, landscape) } as const;
+  return admit(request.pinned ? object : withAnswer(object, cluster.key), trail, warnings);
 }
 
 /** The API server generates a name only after this call, which is too late for the hold and the cluster's name. */

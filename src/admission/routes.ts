@@ -8,6 +8,7 @@ import type { Holder } from './holder.ts';
 import { type Identity, isReplica } from './identity.ts';
 import { mutate } from './mutate.ts';
 import { type Call, parseReview } from './review.ts';
+import { logDecision } from './trail.ts';
 import { validate } from './validate.ts';
 
 /** An update carries two objects, and the API server takes up to 3 MiB for one. */
@@ -24,17 +25,19 @@ export interface Admission {
 export function admissionRoutes({ state, lease, holder, identity }: Admission): Express {
   const app = express().disable('x-powered-by').disable('etag');
   const json = express.json({ limit: MAX_REVIEW_BYTES, type: () => true });
-  const webhooks: Record<string, (call: Call) => Promise<Answer>> = {
-    '/mutate': (call) => mutate(call, state, () => lease.leading),
-    '/validate': (call) => validate(call, state),
+  const webhooks = {
+    mutate: (call: Call): Promise<Answer> => mutate(call, state, () => lease.leading),
+    validate: (call: Call): Promise<Answer> => validate(call, state),
   };
 
-  for (const [path, decide] of Object.entries(webhooks)) {
+  for (const webhook of ['mutate', 'validate'] as const) {
+    const path = `/${webhook}`;
     const reply = async (call: Call): Promise<string> => {
-      const answer = await decide(call).catch((err: unknown) => {
+      const answer = await webhooks[webhook](call).catch((err: unknown) => {
         state.log.error({ err, kind: call.kind.kind, key: call.key }, 'Cannot decide on a review');
         return failed(messageOf(err));
       });
+      logDecision(call, webhook, answer, state.log);
       return JSON.stringify({
         apiVersion: 'admission.k8s.io/v1',
         kind: 'AdmissionReview',

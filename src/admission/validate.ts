@@ -2,19 +2,22 @@ import { isDeepStrictEqual } from 'node:util';
 import { ClusterRequests } from '../api/cluster-request.ts';
 import { isTerminating, type KubeObject } from '../api/meta.ts';
 import { INDEXED_KINDS } from '../landscape/indexing.ts';
-import { actionFor, check, checkObject, checkUpdate, denials } from '../landscape/judge.ts';
-import { formatViolation, type Violation } from '../landscape/rules/rule.ts';
+import { check, checkObject, checkUpdate } from '../landscape/judge.ts';
+import { denials, warningsOf } from '../landscape/policy/enforcement.ts';
+import type { Violation } from '../landscape/rules/rule.ts';
 import { View } from '../landscape/view.ts';
 import type { State } from '../state/state.ts';
 import { type Answer, allowed, denied } from './answer.ts';
 import { catchUp, settleDoubts } from './freshness.ts';
 import type { Guard } from './guard.ts';
 import { guardAccess } from './guard-access.ts';
+import { guardPolicy } from './guard-policy.ts';
 import { guardResourceSets } from './guard-resource-sets.ts';
 import { refuseInput, specProblems } from './input.ts';
 import type { Call } from './review.ts';
+import { rulesOf } from './trail.ts';
 
-const GUARDS: readonly Guard[] = [guardAccess, guardResourceSets];
+const GUARDS: readonly Guard[] = [guardAccess, guardResourceSets, guardPolicy];
 
 /** Judges the object as it will be stored, after every mutating webhook has had its say. */
 export async function validate(call: Call, state: State): Promise<Answer> {
@@ -23,10 +26,12 @@ export async function validate(call: Call, state: State): Promise<Answer> {
 
   const { landscape } = state;
   await catchUp(call, state);
+  const warnings: string[] = [];
   for (const guard of call.operation === 'DELETE' ? [] : GUARDS) {
     const objections = await guard(call, state);
     if (objections?.problems?.length) return refuseInput(call, objections.problems);
     if (objections?.violations?.length) return denied(objections.violations);
+    warnings.push(...(objections?.warnings ?? []));
   }
 
   let violations = violationsOf(call, new View(landscape));
@@ -39,7 +44,8 @@ export async function validate(call: Call, state: State): Promise<Answer> {
   const refused = denials(violations, landscape);
   if (refused.length > 0) return denied(refused);
   if (!call.dryRun) remember(call, state);
-  return allowed(violations.filter((violation) => actionFor(violation, landscape) === 'Warn').map(formatViolation));
+  const auditAnnotations = { verdict: 'admitted', rules: rulesOf(violations, landscape) } as const;
+  return { ...allowed([...warnings, ...warningsOf(violations, landscape)]), auditAnnotations };
 }
 
 function violationsOf({ operation, object, before }: Call, view: View): Violation[] {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Definition, Resource } from './definition.ts';
+import { type Definition, namespaceName, objectName, type Resource } from './definition.ts';
 
 export const RULE_IDS = [
   'class-has-provider',
@@ -20,21 +20,77 @@ export const RULE_IDS = [
 ] as const;
 export type RuleId = (typeof RULE_IDS)[number];
 
-/** Rules that grants and credentials rest on. No Policy lowers them. */
-export const FIXED_RULES: readonly RuleId[] = ['tenancy', 'capacity', 'immutable', 'access-allowed'];
+/** Rules that grants and credentials rest on. No Policy lowers them, or makes an exception. */
+const FIXED_RULES: readonly RuleId[] = ['tenancy', 'capacity', 'immutable', 'access-allowed'];
+
+export function isBuiltIn(rule: string): rule is RuleId {
+  return RULE_IDS.some((id) => id === rule);
+}
+
+export function isFixed(rule: string): boolean {
+  return FIXED_RULES.some((id) => id === rule);
+}
 
 const action = z.enum(['Deny', 'Warn', 'Audit']);
 export type Action = z.output<typeof action>;
 
+/** Not Policy itself, so that no Policy can block its own repair. */
+const subjectKind = z.enum([
+  'Placement',
+  'Cluster',
+  'ClusterRequest',
+  'AccessRequest',
+  'ClusterProfile',
+  'ClusterProvider',
+  'PlatformService',
+  'ServiceProvider',
+  'Purpose',
+  'ResourceSet',
+]);
+export type SubjectKind = z.output<typeof subjectKind>;
+
 const rule = z
   .object({
-    name: z.enum(RULE_IDS).describe('The id of a built-in rule.'),
-    action: action.default('Deny').describe('Deny refuses, Warn admits with a warning, Audit admits in silence.'),
+    name: namespaceName.describe('The id of a built-in rule, or an id for a rule of your own.'),
+    action: action.default('Deny').describe('Deny refuses, Warn admits with a warning, Audit admits and only records.'),
+    kinds: z
+      .array(subjectKind)
+      .min(1)
+      .optional()
+      .describe('What a rule of your own is about: API kinds, or Placement for one request on one cluster.'),
+    expression: z.string().min(1).max(4096).optional().describe('CEL that is true when the rule holds.'),
+    message: z.string().max(512).optional().describe('What a violation says. Default: the expression.'),
   })
-  .refine(({ name, action }) => action === 'Deny' || !FIXED_RULES.includes(name), {
-    path: ['action'],
-    error: `must be Deny: ${FIXED_RULES.join(', ')} cannot be lowered`,
+  .superRefine(({ name, action, kinds, expression, message }, context) => {
+    const problem = (field: string, text: string): void =>
+      context.addIssue({ code: 'custom', path: [field], message: text });
+    if (isFixed(name) && action !== 'Deny') problem('action', `must be Deny: ${name} cannot be lowered`);
+    if (isBuiltIn(name) && (kinds || expression || message)) {
+      problem('name', `${name} is built in, and takes only an action. Give a rule of your own another name`);
+    }
+    if (expression && !kinds) problem('kinds', 'is required with an expression');
   });
+export type PolicyRule = z.output<typeof rule>;
+
+const exception = z
+  .object({
+    rule: namespaceName
+      .refine((name) => !isFixed(name), { error: ({ input }) => `${input} can have no exception` })
+      .describe('The id of the rule.'),
+    kind: subjectKind.describe('The kind of the object. Placement stands for both its request and its cluster.'),
+    namespace: namespaceName.optional().describe('Its namespace, if it has one.'),
+    name: objectName.optional().describe('Its name. Without one, every such object in the namespace.'),
+    until: z
+      .string()
+      .refine(
+        (text) => z.iso.date().safeParse(text).success || z.iso.datetime({ offset: true }).safeParse(text).success,
+        'must be a date such as 2027-06-30, or a time such as 2027-06-30T12:00:00Z',
+      )
+      .describe('When the exception ends: a time with its zone, or a date, which counts to its end in UTC.'),
+    reason: z.string().trim().min(1, 'must say why').max(512).describe('Why it is needed.'),
+  })
+  .refine(({ namespace, name }) => Boolean(namespace ?? name), 'needs a name, a namespace or both');
+export type PolicyException = z.output<typeof exception>;
 
 const spec = z.object({
   rules: z
@@ -42,6 +98,7 @@ const spec = z.object({
     .max(100)
     .optional()
     .describe('How each rule is enforced. Where Policies differ, the strictest wins.'),
+  exceptions: z.array(exception).max(1000).optional().describe('Objects that may break a rule for a time.'),
 });
 
 export type Policy = Resource<typeof spec>;
@@ -51,7 +108,12 @@ export const Policies: Definition<Policy> = {
   kind: 'Policy',
   plural: 'policies',
   namespaced: false,
-  description: "How the landscape's rules are enforced.",
+  description: "The landscape's own rules, how each rule is enforced, and the exceptions.",
   columns: [],
   spec: spec.prefault({}),
 };
+
+/** In milliseconds since 1970. */
+export function endOf({ until }: PolicyException): number {
+  return Date.parse(until.includes('T') ? until : `${until}T24:00:00Z`);
+}

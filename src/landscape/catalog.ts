@@ -16,6 +16,8 @@ export class Catalog {
   readonly profiles = new Map<string, ClusterProfile>();
   readonly policies = new Map<string, Policy>();
   readonly namespaces = new Map<string, Namespace>();
+  /** The time by which exceptions end, in milliseconds since 1970. Whoever feeds the catalog sets it. */
+  now = 0;
   /** Requests that do not match are another scheduler's. */
   requestSelector: LabelSelector | undefined;
 

@@ -2,20 +2,29 @@ import { Clusters } from '../api/cluster.ts';
 import { ClusterProviders } from '../api/cluster-provider.ts';
 import { ClusterRequests } from '../api/cluster-request.ts';
 import { isA, isTerminating, type KubeObject } from '../api/meta.ts';
-import { type Action, FIXED_RULES } from '../api/policy.ts';
 import { Purposes } from '../api/purpose.ts';
-import type { Catalog } from './catalog.ts';
 import { clusterInfo } from './cluster-info.ts';
 import { requestInfo } from './request-info.ts';
 import type { Rule, Subjects, Violation } from './rules/rule.ts';
 import { RULES } from './rules/rules.ts';
 import type { View } from './view.ts';
 
-const STRICTEST_FIRST: readonly Action[] = ['Deny', 'Warn', 'Audit'];
+const OBJECTS: { [On in keyof Subjects]: (subject: Subjects[On]) => KubeObject[] } = {
+  cluster: ({ object }) => [object],
+  request: ({ object }) => [object],
+  purpose: (purpose) => [purpose],
+  provider: (provider) => [provider],
+  object: (object) => [object],
+  placement: ({ request, cluster }) => [request.object, cluster.object],
+  change: ({ after }) => [after],
+  removal: (object) => [object],
+};
 
 /** Asks every rule about one subject. */
 export function check<On extends keyof Subjects>(on: On, subject: Subjects[On], view: View): Violation[] {
-  return RULES.flatMap((rule: Rule) => rule[on]?.(subject, view) ?? []);
+  const violations = RULES.flatMap((rule: Rule) => rule[on]?.(subject, view) ?? []);
+  for (const violation of violations) violation.objects = OBJECTS[on](subject);
+  return violations;
 }
 
 /** What is wrong with an object as it stands. */
@@ -24,7 +33,7 @@ export function checkObject(object: KubeObject, view: View): Violation[] {
   if (isA(ClusterRequests, object)) return check('request', requestInfo(object), view);
   if (isA(Purposes, object)) return check('purpose', object, view);
   if (isA(ClusterProviders, object)) return check('provider', object, view);
-  return [];
+  return check('object', object, view);
 }
 
 /** An update answers only for the violations that it adds, so an old violator can still be repaired and deleted. */
@@ -36,15 +45,4 @@ export function checkUpdate(before: KubeObject, after: KubeObject, view: View): 
     (violation) => !old.some(({ rule, about }) => rule === violation.rule && about === violation.about),
   );
   return [...changes, ...added];
-}
-
-export function actionFor({ rule }: Violation, { policies }: Catalog): Action {
-  if (policies.size === 0 || FIXED_RULES.includes(rule)) return 'Deny';
-  const set = [...policies.values()].flatMap((policy) => policy.spec.rules?.filter(({ name }) => name === rule) ?? []);
-  return STRICTEST_FIRST.find((action) => set.some((entry) => entry.action === action)) ?? 'Deny';
-}
-
-/** The violations that no Policy lets pass. */
-export function denials(violations: Violation[], catalog: Catalog): Violation[] {
-  return violations.filter((violation) => actionFor(violation, catalog) === 'Deny');
 }

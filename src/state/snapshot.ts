@@ -6,6 +6,7 @@ import { Landscape } from '../landscape/landscape.ts';
 /** The landscape as it is now, from lists alone. It needs read rights, and no running Berth. */
 export async function readLandscape(client: KubeClient): Promise<Landscape> {
   const landscape = new Landscape();
+  landscape.now = Date.now();
   const lists = await Promise.all(INDEXED_KINDS.map((kind) => client.list(kind))).catch(explainMissingKinds);
   for (const { items } of lists) for (const object of items) index(landscape, object);
   return landscape;

@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import { ClusterRequests } from '../api/cluster-request.ts';
 import type { ConfigMap, Secret } from '../api/core.ts';
+import { onAbort } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { EventRecorder } from '../kube/events.ts';
 import { INDEXED_KINDS, index, unindex } from '../landscape/indexing.ts';
@@ -38,6 +39,9 @@ export interface StateOptions {
   holdMs?: number;
 }
 
+/** An exception ends at most this late. */
+const CLOCK_MS = 500;
+
 /** Resolves when the landscape is complete, and keeps it current until `signal` aborts. */
 export async function followLandscape(
   { namespace, client, log, holdMs }: StateOptions,
@@ -47,6 +51,9 @@ export async function followLandscape(
   const landscape = new Landscape();
   const holds = new Holds(landscape, holdMs);
   const admitted = new AdmittedWrites(cache, landscape, holds.lifetimeMs);
+  landscape.now = Date.now();
+  const clock = setInterval(() => Object.assign(landscape, { now: Date.now() }), CLOCK_MS).unref();
+  onAbort(signal, () => clearInterval(clock));
   const config = new LiveConfig();
   config.onChange(signal, () => {
     landscape.requestSelector = config.current.scheduler.selectors.requests;

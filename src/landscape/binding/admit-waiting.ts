@@ -1,7 +1,8 @@
 import type { ClusterInfo } from '../cluster-info.ts';
-import { check, denials } from '../judge.ts';
+import { check } from '../judge.ts';
 import type { Landscape } from '../landscape.ts';
 import { misfits } from '../placement/filters.ts';
+import { denials } from '../policy/enforcement.ts';
 import { oldestFirst, type RequestInfo } from '../request-info.ts';
 import { purposeMissing, usablePurpose } from '../rules/known-purpose.ts';
 import type { Violation } from '../rules/rule.ts';

@@ -3,7 +3,8 @@ import { formatSelector, matches } from '../../api/selector.ts';
 import { versionSatisfies } from '../../api/version.ts';
 import type { Catalog } from '../catalog.ts';
 import { type ClusterInfo, nameOf } from '../cluster-info.ts';
-import { check, denials } from '../judge.ts';
+import { check } from '../judge.ts';
+import { actionFor } from '../policy/enforcement.ts';
 import type { Placement, Violation } from '../rules/rule.ts';
 import { hasPurpose, type View } from '../view.ts';
 
@@ -88,7 +89,10 @@ export function misfits(placement: Placement, view: View): Violation[] {
     if (words)
       found.push({ rule: 'request-fits', about: name, message: `${nameOf(placement.cluster)} ${words}`, advice });
   }
-  return found.concat(denials(check('placement', placement, view), view.landscape));
+  // A Policy can let an administrator put purposes together, but no grant ever does.
+  const binds = (violation: Violation): boolean =>
+    violation.rule === 'purpose-sharing' || actionFor(violation, view.landscape) === 'Deny';
+  return found.concat(check('placement', placement, view).filter(binds));
 }
 
 /** What the provider reports, else what the spec asks for, else the only version that the profile offers. */

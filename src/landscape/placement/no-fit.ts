@@ -34,6 +34,8 @@ export function noFit(request: RequestInfo, purpose: Purpose, againstNew: Violat
   const advice = (againstNew[0] ?? nearest?.reasons[0])?.advice;
   return {
     rule: 'request-fits',
+    objects: [request.object],
+    doubt: [...(nearest?.reasons ?? []), ...againstNew].find((reason) => reason.doubt)?.doubt,
     message: sentences.join('. '),
     advice: advice ?? `Have an administrator create a Cluster, or give Purpose ${request.purpose} a template.`,
   };

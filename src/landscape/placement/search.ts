@@ -1,6 +1,7 @@
 import { isExclusive, type Purpose } from '../../api/purpose.ts';
 import type { ClusterInfo } from '../cluster-info.ts';
-import { check, denials } from '../judge.ts';
+import { check } from '../judge.ts';
+import { denials } from '../policy/enforcement.ts';
 import type { RequestInfo } from '../request-info.ts';
 import type { Placement, Violation } from '../rules/rule.ts';
 import { full } from '../rules/tenancy.ts';

@@ -1,6 +1,6 @@
 import type { ClusterProvider } from '../../api/cluster-provider.ts';
 import type { Kind, KubeObject, ObjectRef } from '../../api/meta.ts';
-import type { RuleId } from '../../api/policy.ts';
+import type { Action } from '../../api/policy.ts';
 import type { Purpose } from '../../api/purpose.ts';
 import type { ClusterInfo } from '../cluster-info.ts';
 import type { RequestInfo } from '../request-info.ts';
@@ -22,13 +22,20 @@ export interface Subjects {
   request: RequestInfo;
   purpose: Purpose;
   provider: ClusterProvider;
+  /** Of any other kind. */
+  object: KubeObject;
   placement: Placement;
   change: { before: KubeObject; after: KubeObject };
   removal: KubeObject;
 }
 
 export interface Violation {
-  rule: RuleId;
+  /** The id of a built-in rule, or of one in a Policy. */
+  rule: string;
+  /** For a rule in a Policy: the action that it was given there. */
+  action?: Action;
+  /** What was judged, for exceptions to match: one object, or a placement's request and cluster. */
+  objects?: KubeObject[];
   /** Tells a rule's violations on one object apart, so that an update answers only for those it adds. */
   about?: string;
   /** What is wrong, naming the objects. No full stop. */

@@ -1,3 +1,4 @@
+import { ownRules } from '../policy/own-rules.ts';
 import { capacity } from './capacity.ts';
 import { classAllowed } from './class-allowed.ts';
 import { classHasProvider } from './class-has-provider.ts';
@@ -28,4 +29,5 @@ export const RULES: readonly Rule[] = [
   providerInUse,
   purposeInUse,
   clusterInUse,
+  ownRules,
 ];

@@ -1,0 +1,35 @@
+import { type ClusterInfo, nameOf } from '../cluster-info.ts';
+import { check } from '../judge.ts';
+import type { Landscape } from '../landscape.ts';
+import { warningsOf } from '../policy/enforcement.ts';
+import type { RequestInfo } from '../request-info.ts';
+import type { Violation } from '../rules/rule.ts';
+import { View } from '../view.ts';
+import { placementOn } from './search.ts';
+
+export interface Remarks {
+  /** Those that a Policy let pass. */
+  violations: Violation[];
+  /** What the request's author should know. */
+  warnings: string[];
+}
+
+/** What there is to say about a request on the cluster that it was given. */
+export function remarksOn(request: RequestInfo, cluster: ClusterInfo, landscape: Landscape): Remarks {
+  const violations = landscape.policies.size > 0 ? tolerated(request, cluster, landscape) : [];
+  const warnings = warningsOf(violations, landscape);
+  if (request.resources.size > 0 && !cluster.capacity) {
+    warnings.push(`capacity: ${nameOf(cluster)} states no capacity, so the resources asked for are not set aside.`);
+  }
+  return { violations, warnings };
+}
+
+function tolerated(request: RequestInfo, cluster: ClusterInfo, landscape: Landscape): Violation[] {
+  const purpose = landscape.purposes.get(request.purpose);
+  const view = new View(landscape, { request: request.key });
+  return [
+    ...check('request', request, view),
+    ...(purpose ? check('placement', placementOn(cluster, request, purpose, view), view) : []),
+    ...(cluster.planned ? check('cluster', cluster, view) : []),
+  ];
+}

@@ -1,0 +1,87 @@
+import { Namespaces } from '../../api/core.ts';
+import { type KubeObject, keyOf } from '../../api/meta.ts';
+import { isBuiltIn, type Policy, type PolicyRule, RULE_IDS } from '../../api/policy.ts';
+import type { Problem } from '../../api/problems.ts';
+import type { Catalog } from '../catalog.ts';
+import { nameOf } from '../cluster-info.ts';
+import { didYouMean } from '../phrases.ts';
+import type { Rule, Violation } from '../rules/rule.ts';
+import { compile, type Expression } from './expression.ts';
+import { asStored, asWritten, namespaceOf } from './variables.ts';
+
+/** The rules that Policies state in CEL. */
+export const ownRules: Rule = {
+  cluster: (cluster, { landscape }) => checkOne(cluster.object, landscape, nameOf(cluster)),
+  request: ({ object }, { landscape }) => checkOne(object, landscape),
+  purpose: (purpose, { landscape }) => checkOne(purpose, landscape),
+  provider: (provider, { landscape }) => checkOne(provider, landscape),
+  object: (object, { landscape }) => checkOne(object, landscape),
+
+  placement: ({ request, cluster }, { landscape }) =>
+    run('Placement', request.object, `ClusterRequest ${request.key} on ${nameOf(cluster)}`, landscape, () => ({
+      request: asWritten(request.object),
+      cluster: asStored(cluster.object),
+    })),
+};
+
+/** What keeps a Policy's rules from working, beyond its schema. */
+export function policyProblems({ spec: { rules = [] } }: Policy): Problem[] {
+  return rules.flatMap((rule, index): Problem[] => {
+    const at = (field: string, message: string): Problem[] => [{ path: ['spec', 'rules', index, field], message }];
+    if (rules.findIndex(({ name }) => name === rule.name) < index) return at('name', `${rule.name} is listed twice`);
+    if (isBuiltIn(rule.name)) return [];
+    if (!rule.expression) {
+      return at(
+        'name',
+        `"${rule.name}" is not a built-in rule. ${didYouMean(rule.name, RULE_IDS)}A rule of your own needs kinds and an expression`,
+      );
+    }
+    const { problem } = expressionOf(rule);
+    return problem ? at('expression', problem) : [];
+  });
+}
+
+const compiled = new WeakMap<PolicyRule, Expression>();
+
+function expressionOf(rule: PolicyRule): Expression {
+  const expression = compiled.get(rule) ?? compile(rule.expression ?? '', rule.kinds ?? []);
+  compiled.set(rule, expression);
+  return expression;
+}
+
+function checkOne(
+  object: KubeObject,
+  catalog: Catalog,
+  name = `${object.kind} ${keyOf(object.metadata)}`,
+): Violation[] {
+  return run(object.kind, object, name, catalog, () => ({}));
+}
+
+function run(kind: string, object: KubeObject, subject: string, catalog: Catalog, further: () => object): Violation[] {
+  const violations: Violation[] = [];
+  let variables: Record<string, unknown> | undefined;
+  for (const { metadata, spec } of catalog.policies.values()) {
+    for (const rule of spec.rules ?? []) {
+      if (isBuiltIn(rule.name) || !rule.kinds?.some((listed) => listed === kind)) continue;
+      variables ??= { object: asWritten(object), namespaceObject: namespaceOf(object, catalog), ...further() };
+      const result = expressionOf(rule).evaluate(variables);
+      if (result === true) continue;
+      const { namespace } = object.metadata;
+      const cause = result
+        ? `the rule failed: ${result.error}`
+        : (rule.message ?? `it is not true that ${rule.expression}`);
+      violations.push({
+        rule: rule.name,
+        about: metadata.name,
+        action: rule.action,
+        message: `${subject}: ${cause.replace(/\s+/g, ' ').trim().replace(/\.$/, '')}`,
+        advice: `Meet the rule, or have an administrator ${result ? 'repair it' : 'add an exception'} in Policy ${metadata.name}.`,
+        doubt:
+          namespace && rule.expression?.includes('namespaceObject')
+            ? { kind: Namespaces, ref: { name: namespace } }
+            : undefined,
+      });
+    }
+  }
+  return violations;
+}

@@ -1,0 +1,55 @@
+import { ClusterRequests } from '../../api/cluster-request.ts';
+import { Annotation } from '../../api/keys.ts';
+import { isA, type KubeObject } from '../../api/meta.ts';
+import type { Catalog } from '../catalog.ts';
+import { requestInfo } from '../request-info.ts';
+
+/** Objects are never changed, so each is prepared once for all rules and all decisions. */
+const withoutStatus = new WeakMap<KubeObject, unknown>();
+const whole = new WeakMap<KubeObject, unknown>();
+
+/**
+ * An object as its author wrote it, so that a rule gives one verdict before and after it is stored: with no status and
+ * without Berth's answer. A pin is the author's, and stays.
+ */
+export function asWritten(object: KubeObject): unknown {
+  return remembered(withoutStatus, object, () => {
+    if (!isA(ClusterRequests, object) || requestInfo(object).pinned) return { ...object, status: undefined };
+    const { [Annotation.answer]: _answer, ...annotations } = object.metadata.annotations ?? {};
+    const spec = { ...object.spec, clusterRef: undefined };
+    return { ...object, metadata: { ...object.metadata, annotations }, spec, status: undefined };
+  });
+}
+
+export function asStored(object: KubeObject): unknown {
+  return remembered(whole, object, () => object);
+}
+
+/** A namespace that is not known, as in a folder of files, has only the label that every namespace has. */
+export function namespaceOf({ metadata: { namespace: name = '' } }: KubeObject, { namespaces }: Catalog): unknown {
+  const known = namespaces.get(name);
+  if (known) return asWritten(known);
+  return { metadata: { name, labels: name ? { 'kubernetes.io/metadata.name': name } : {}, annotations: {} } };
+}
+
+function remembered(memory: WeakMap<KubeObject, unknown>, object: KubeObject, prepare: () => KubeObject): unknown {
+  if (!memory.has(object)) {
+    const prepared = prepare();
+    const {
+      name,
+      namespace,
+      generateName,
+      uid,
+      labels = {},
+      annotations = {},
+      finalizers,
+      ownerReferences,
+    } = prepared.metadata;
+    const metadata = { name, namespace, generateName, uid, labels, annotations, finalizers, ownerReferences };
+    // To CEL, a JavaScript number is a double and a bigint is an int.
+    const integers = (_key: string, value: unknown): unknown =>
+      Number.isInteger(value) ? BigInt(value as number) : value;
+    memory.set(object, JSON.parse(JSON.stringify({ ...prepared, metadata }), integers));
+  }
+  return memory.get(object);
+}

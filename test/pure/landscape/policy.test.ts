@@ -1,0 +1,136 @@
+import { describe, expect, test } from 'vitest';
+import { Policies } from '../../../src/api/policy.ts';
+import { formatProblem, problemsOf } from '../../../src/api/problems.ts';
+import { checkObject } from '../../../src/landscape/judge.ts';
+import { place } from '../../../src/landscape/placement/place.ts';
+import { actionFor } from '../../../src/landscape/policy/enforcement.ts';
+import { policyProblems } from '../../../src/landscape/policy/own-rules.ts';
+import { requestInfo } from '../../../src/landscape/request-info.ts';
+import { View } from '../../../src/landscape/view.ts';
+import { indexOf, stored } from '../../support/index-of.ts';
+import { needs, pin, policy, provider, purpose, request } from '../../support/objects.ts';
+import { claimed, granted, ready } from './fixtures.ts';
+
+const own = (expression, kinds = ['ClusterRequest'], rest = {}) => ({ name: 'own', kinds, expression, ...rest });
+const problems = (spec) => {
+  const shape = problemsOf(Policies.spec, spec);
+  return (shape.length > 0 ? shape : policyProblems(stored(policy('p', spec)))).map(formatProblem);
+};
+
+/** `true`, or the violation's message. */
+function verdict(expression, object) {
+  const view = new View(indexOf(purpose('w'), policy('p', { rules: [own(expression)] })));
+  return checkObject(stored(object), view)[0]?.message ?? true;
+}
+
+describe('an expression', () => {
+  const asking = request('r', 'w', needs({ cpu: 2, memory: '4Gi' }), { labels: { team: 'a'.repeat(40) } });
+  test.each([
+    ["object.spec.purpose == 'w'", true],
+    ["object.spec.purpose == 'x'", /: it is not true that object.spec.purpose == 'x'$/],
+    ['object.spec.requirements.resources.cpu + 1 == 3', true],
+    ["quantity(object.spec.requirements.resources.cpu) == quantity('2000m')", true],
+    ["quantity(object.spec.requirements.resources.memory).isLessThan(quantity('4G'))", /not true/],
+    ["quantity('1').add(quantity('1m')).compareTo(quantity(1)) == 1", true],
+    ["!('x' in object.metadata.annotations) && namespaceObject.metadata.name == 'default'", true],
+    ["object.metadata.labels.all(k, k.matches('^t')) && [1, 2].map(x, x * 2).exists(y, y == 4)", true],
+    ["(object.metadata.labels.team + '!').matches('^(a+)+$')", /not true/],
+    ["object.metadata.labels.region == 'eu'", /the rule failed: No such key: region$/],
+    ['quantity(object.spec.purpose) > quantity(1)', /the rule failed: "w" is not a quantity$/],
+    ['object.spec.purpose', /the rule failed: it gave neither true nor false$/],
+    ['this is broken', /the rule failed: /],
+  ])('%s gives %s', (expression, expected) => {
+    expect(verdict(expression, asking)).toEqual(expected === true ? true : expect.stringMatching(expected));
+  });
+
+  test('sees a pin, but not the answer', () => {
+    expect(verdict('!has(object.spec.clusterRef)', granted('r', 'w', 'a'))).toBe(true);
+    expect(verdict('!has(object.spec.clusterRef)', request('r', 'w', pin('a')))).not.toBe(true);
+  });
+
+  test('is stopped by the meter where an object is larger than the estimate took it to be', () => {
+    const labels = Object.fromEntries(Array.from({ length: 3000 }, (_, i) => [`l${i}`, '']));
+    const pairs = "object.metadata.labels.all(a, object.metadata.labels.all(b, a != '')) || true";
+    expect([problems({ rules: [own(pairs)] }), verdict(pairs, asking)]).toEqual([[], true]);
+    expect(verdict(pairs, request('r', 'w', {}, { labels }))).toMatch(/more than the limit of 100000 steps$/);
+  });
+});
+
+describe('a Policy is refused', () => {
+  const ten = '[0,1,2,3,4,5,6,7,8,9]';
+  const exception = { rule: 'known-purpose', kind: 'Cluster', name: 'a', until: '2027-06-30', reason: 'why' };
+  test.each([
+    [{ rules: [own('object.spec.purpose ==')] }, /expression: .*at character \d+/],
+    [{ rules: [own('cluster.spec.class == "a"')] }, /Unknown variable: cluster/],
+    [{ rules: [own('1 + 1')] }, /true or false, not a value of type int/],
+    [{ rules: [own('has(object.spec.requirments)')] }, /object.spec.requirments is not a field.*"requirements"/],
+    [{ rules: [own("cluster.spec.clas == 'a'", ['Placement'])] }, /Did you mean "class"/],
+    [{ rules: [own("object.status.phase == 'Ready'", ['Cluster'])] }, /object.status is not a field/],
+    [{ rules: [own("object.metadata.name.matches('(')")] }, /missing closing/],
+    [{ rules: [own([...'abcdefgh'].reduce((body, v) => `${ten}.all(${v}, ${body})`, 'true'))] }, /estimated cost/],
+    [{ rules: [own(`size([${ten}]${'.map(x, x + x)'.repeat(40)}) > 0`)] }, /estimated cost/],
+    [{ rules: [own('cel.bind(x, 1, x == 1)')] }, /bind\(\) is not available/],
+    [{ rules: [own(`${'('.repeat(500)}true${')'.repeat(500)}`)] }, /[dD]epth/],
+    [{ rules: [own('false', ['Policy'])] }, /kinds\[0\]: must be one of/],
+    [{ rules: [{ name: 'own', expression: 'true' }] }, /kinds: is required/],
+    [{ rules: [{ name: 'known-purpos', action: 'Warn' }] }, /Did you mean "known-purpose"/],
+    [{ rules: [{ ...own('true'), name: 'capacity' }] }, /is built in/],
+    [{ rules: [own('true'), own('true')] }, /listed twice/],
+    ...['tenancy', 'capacity', 'immutable', 'access-allowed'].flatMap((name) => [
+      [{ rules: [{ name, action: 'Warn' }] }, /cannot be lowered/],
+      [{ exceptions: [{ ...exception, rule: name }] }, /can have no exception/],
+    ]),
+    [{ exceptions: [{ ...exception, until: '30/06/2027' }] }, /until: must be a date/],
+    [{ exceptions: [{ ...exception, reason: ' ' }] }, /reason: must say why/],
+    [{ exceptions: [{ ...exception, name: undefined }] }, /needs a name/],
+  ])('%#', (spec, cause) => {
+    expect(problems(spec)).toEqual([expect.stringMatching(cause)]);
+  });
+});
+
+describe('enforcement', () => {
+  const lowered = (name, action) => policy(name, { rules: [{ name: 'known-purpose', action }] });
+  const excepted = (fields) =>
+    policy('e', {
+      exceptions: [
+        { rule: 'known-purpose', kind: 'Cluster', namespace: 'default', until: '2027-06-30', reason: 'x', ...fields },
+      ],
+    });
+  test.each([
+    [[], 'Deny'],
+    [[lowered('a', 'Audit')], 'Audit'],
+    [[lowered('a', 'Audit'), lowered('b', 'Warn')], 'Warn'],
+    [[excepted({ name: 'a' })], 'Excepted'],
+    [[excepted({})], 'Excepted'],
+    [[excepted({ name: 'b' })], 'Deny'],
+    [[excepted({ name: 'a', namespace: undefined })], 'Deny'],
+    [[excepted({ kind: 'Placement' })], 'Deny'],
+    [[excepted({ rule: 'purpose-limit' })], 'Deny'],
+    [[excepted({ until: '2027-06-29' })], 'Deny'],
+    [[excepted({ until: '2027-06-30T13:00:00+02:00' })], 'Deny'],
+  ])('%# at noon on the last day', (policies, expected) => {
+    const landscape = indexOf(provider('c'), policies);
+    landscape.now = Date.parse('2027-06-30T12:00:00Z');
+    const [violation] = checkObject(stored(claimed('a', { purposes: ['unknown'] })), new View(landscape));
+    expect(actionFor(violation, landscape)).toBe(expected);
+  });
+
+  const choice = (spec, ...clusters) =>
+    place(requestInfo(request('r', 'w')), indexOf(provider('c'), purpose('w'), policy('p', spec), clusters), '').cluster
+      ?.key;
+
+  test('a Placement rule steers the choice only under Deny', () => {
+    const under = (action) =>
+      choice(
+        { rules: [own("cluster.metadata.name == 'b'", ['Placement'], { action })] },
+        claimed('a', {}),
+        claimed('b', {}),
+      );
+    expect(['Audit', 'Warn', 'Deny'].map(under)).toEqual(['default/a', 'default/a', 'default/b']);
+  });
+
+  test('lowering purpose-sharing never makes Berth mix purposes', () => {
+    const spec = { rules: [{ name: 'purpose-sharing', action: 'Audit' }] };
+    expect(choice(spec, ready(claimed('a', { purposes: ['other'] })), claimed('b', {}))).toBe('default/b');
+  });
+});
