@@ -1,5 +1,4 @@
-# What it takes to install providers. Whoever may bind cluster-admin can become it, so leave this file out, and
-# "deploymentcontroller" out of --controllers, if something else runs your providers.
+# What it takes to install providers. They are cluster-admin by default, and whoever may bind that role can become it.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:

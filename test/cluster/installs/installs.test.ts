@@ -219,6 +219,14 @@ describe('installing', () => {
     expect(await namesFor('narrow')).toEqual([]);
   });
 
+  test('keeps roles and resources when a Go client drops them, and so starts no new generation', async () => {
+    const stored = await installed(service('typed', { roles: { run: [] }, resources: { requests: { cpu: 0.5 } } }));
+    const { roles: _roles, resources, ...known } = stored.spec;
+    expect(resources).toEqual({ requests: { cpu: '0.5' } });
+    const rewritten = await landscape.admin.replace(ServiceProviders, { ...stored, spec: known });
+    expect(rewritten).toMatchObject({ metadata: { generation: 1 }, spec: stored.spec });
+  });
+
   test('leaves a paused provider alone until it is resumed', async () => {
     await landscape.create(service('paused', {}, { annotations: { [Annotation.operation]: 'ignore' } }));
     await installed(service('after-paused'));
