@@ -1,10 +1,11 @@
 import { ClusterRequests } from '../api/cluster-request.ts';
 import { isA, type KubeObject } from '../api/meta.ts';
+import { allowed, patched } from '../kube/admission.ts';
 import { complete } from '../landscape/mutation/complete.ts';
 import { restore } from '../landscape/mutation/restore.ts';
 import { View } from '../landscape/view.ts';
 import type { State } from '../state/state.ts';
-import { type Answer, allowed, patched } from './answer.ts';
+import type { Answer } from './answer.ts';
 import { catchUp } from './freshness.ts';
 import { confineAccess } from './guard-access.ts';
 import { refuseInput, specProblems } from './input.ts';

@@ -1,5 +1,6 @@
 import { type ClusterRequest, ClusterRequests } from '../api/cluster-request.ts';
 import { keyOf } from '../api/meta.ts';
+import { patched } from '../kube/admission.ts';
 import { complete, withAnswer, withoutAnswerMark, withRequestFinalizer } from '../landscape/mutation/complete.ts';
 import { generatedName } from '../landscape/names.ts';
 import { type Decision, place } from '../landscape/placement/place.ts';
@@ -7,7 +8,7 @@ import { remarksOn } from '../landscape/placement/remarks.ts';
 import { requestInfo } from '../landscape/request-info.ts';
 import { formatViolation } from '../landscape/rules/rule.ts';
 import type { State } from '../state/state.ts';
-import { type Answer, denied, patched, type Trail } from './answer.ts';
+import { type Answer, denied, type Trail } from './answer.ts';
 import { settleDoubts } from './freshness.ts';
 import type { Call } from './review.ts';
 import { rulesOf } from './trail.ts';

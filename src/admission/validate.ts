@@ -1,13 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
 import { ClusterRequests } from '../api/cluster-request.ts';
 import { isTerminating, type KubeObject } from '../api/meta.ts';
+import { allowed } from '../kube/admission.ts';
 import { INDEXED_KINDS } from '../landscape/indexing.ts';
 import { check, checkObject, checkUpdate } from '../landscape/judge.ts';
 import { denials, warningsOf } from '../landscape/policy/enforcement.ts';
 import type { Violation } from '../landscape/rules/rule.ts';
 import { View } from '../landscape/view.ts';
 import type { State } from '../state/state.ts';
-import { type Answer, allowed, denied } from './answer.ts';
+import { type Answer, denied } from './answer.ts';
 import { catchUp, settleDoubts } from './freshness.ts';
 import type { Guard } from './guard.ts';
 import { guardAccess } from './guard-access.ts';
