@@ -63,6 +63,7 @@ async function bind({ client, cache, keeper }: Extender, call: Binding, signal: 
   let sent = false;
   try {
     await keeper.secure(node, tenant, signal);
+    signal.throwIfAborted();
     sent = true;
     const body = { apiVersion: 'v1', kind: 'Binding', metadata: { name, uid }, target: { kind: 'Node', name: node } };
     await client.request('POST', path, { body, signal });

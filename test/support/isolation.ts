@@ -7,7 +7,7 @@ import { renderKubeconfig } from '../../src/documents/kubeconfig.ts';
 import { readShipped } from '../../src/documents/shipped.ts';
 import { runExtender } from '../../src/extender/extender.ts';
 import { KubeClient } from '../../src/kube/client.ts';
-import { loadConnection } from '../../src/kube/connection.ts';
+import { type Connection, loadConnection } from '../../src/kube/connection.ts';
 import { Discovery } from '../../src/kube/discovery.ts';
 import { requestToken } from '../../src/kube/tokens.ts';
 import { createAuthority, issueCertificate } from '../../src/pki/certificates.ts';
@@ -26,7 +26,10 @@ export type IsolatedCluster = Awaited<ReturnType<typeof startIsolatedCluster>>;
 export async function startIsolatedCluster() {
   // These two plugins wait for controllers that do not run here.
   const plane = await startTestPlane({
-    apiServerArgs: ['--disable-admission-plugins=TaintNodesByCondition,ServiceAccount'],
+    apiServerArgs: [
+      '--disable-admission-plugins=TaintNodesByCondition,ServiceAccount',
+      '--delete-collection-workers=8',
+    ],
   });
   const admin = new KubeClient({ server: plane.url, ca: plane.ca, ...plane.admin });
   const discovery = new Discovery(admin);
@@ -36,11 +39,8 @@ export async function startIsolatedCluster() {
 
   const ca = await createAuthority('pod webhook');
   const certDir = join(plane.dir, 'extender');
-  await writeKeyPair(
-    certDir,
-    'tls',
-    await issueCertificate(ca, { commonName: host, hosts: [host], usages: ['server'] }),
-  );
+  const serving = await issueCertificate(ca, { commonName: host, hosts: [host], usages: ['server'] });
+  await writeKeyPair(certDir, 'tls', serving);
   const [registration, ...policies] = await readShipped('webhooks/pods.yaml', 'berth-system');
   const webhookUrl = `https://${host}:${webhookPort}/mutate`;
   registration.webhooks[0].clientConfig = { url: webhookUrl, caBundle: Buffer.from(ca.cert).toString('base64') };
@@ -67,10 +67,12 @@ export async function startIsolatedCluster() {
     admin,
     url,
     webhook: { url: webhookUrl, ca: ca.cert },
+    /** A certificate for loopback, from `webhook.ca`. */
+    serving,
     /** Creates the objects side by side. */
     create: (...objects) => Promise.all(objects.map((object) => limit(createOne, object))),
     /** In this process. */
-    async startExtender() {
+    async startExtender(connection?: Connection) {
       const stopping = new AbortController();
       const options = {
         listen: { host, port },
@@ -78,7 +80,7 @@ export async function startIsolatedCluster() {
         healthProbeBindAddress: { host, port: probePort },
       };
       const log = pino({ level: process.env.BERTH_TEST_LOG ? 'debug' : 'silent' });
-      const served = runExtender(await loadConnection({ kubeconfig }), options, log, stopping.signal);
+      const served = runExtender(connection ?? (await loadConnection({ kubeconfig })), options, log, stopping.signal);
       await Promise.race([served, untilReady(probePort)]);
       return tracked(() => {
         stopping.abort();

@@ -45,9 +45,9 @@ export function findMixing(population: Population): { mixed: MixedNode[]; intrud
 }
 
 function intrudes(census: Census, pod: PodOutline, node: string): boolean {
-  const { takenBy, dedication } = census.standing(node);
+  const { takenBy, tainted, dedication } = census.standing(node);
   const tenant = census.tenant(pod.metadata.namespace ?? '');
   if (takenBy && takenBy !== tenant.owner) return true;
   // A node that is dedicated to a purpose without isolation has no taint, and is open to all ordinary pods.
-  return dedication !== undefined && census.standing(node).tainted && !isDedicatedTo(dedication, tenant);
+  return dedication !== undefined && tainted && !isDedicatedTo(dedication, tenant);
 }

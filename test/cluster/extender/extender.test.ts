@@ -1,15 +1,18 @@
+import { pino } from 'pino';
 import { Agent, request } from 'undici';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { Namespaces } from '../../../src/api/core.ts';
 import { ISOLATION_TAINT, ISOLATION_TOLERATION, NodeLabel, TenantLabel } from '../../../src/api/isolation.ts';
 import { refOf } from '../../../src/api/meta.ts';
 import { Nodes } from '../../../src/api/nodes.ts';
 import { Pods } from '../../../src/api/workloads.ts';
 import { readShipped } from '../../../src/documents/shipped.ts';
+import { Informer } from '../../../src/kube/informer.ts';
 import { waitUntil } from '../../../src/kube/wait.ts';
 import { Exclusion } from '../../../src/landscape/nodes/fit.ts';
 import { markOf } from '../../../src/landscape/nodes/marks.ts';
 import { findMixing } from '../../../src/landscape/nodes/mixing.ts';
+import { ApiProxy } from '../../support/api-proxy.ts';
 import { berth } from '../../support/berth.ts';
 import { type IsolatedCluster, startIsolatedCluster } from '../../support/isolation.ts';
 import { node, pod, tenantNamespace } from '../../support/node-objects.ts';
@@ -234,6 +237,81 @@ test('with the extender down, isolated pods wait or are refused, and all others 
   }
   await expect.poll(() => nodeOf('a/waiting')).toBe('n1');
   await expect.poll(() => mark('orphan')).toEqual(FREE);
+});
+
+describe('with watches that lag', () => {
+  let proxy: ApiProxy;
+
+  beforeEach(async () => {
+    await cluster.create(node('n0'));
+    await stopExtender();
+    proxy = new ApiProxy(cluster.plane, cluster.serving);
+    const stop = await cluster.startExtender({ server: await proxy.listen(), ca: cluster.webhook.ca });
+    await waitUntil('the watches are open', () => proxy.openWatches === 3);
+    return async () => {
+      await stop();
+      proxy.close();
+      stopExtender = await cluster.startExtender();
+    };
+  });
+
+  test('a pod that another scheduler binds just as the node is taken keeps the node', async () => {
+    const bind = await bindCall('a/p', 'n0');
+    proxy.stallWatches();
+    proxy.before = ({ method }) => {
+      if (method !== 'PATCH') return;
+      proxy.before = () => {};
+      return cluster.create(pod('default/p', { nodeName: 'n0' }));
+    };
+    expect((await call('/bind', bind)).reply.Error).toContain(Exclusion.notFree);
+    await expect.poll(() => mark('n0')).toEqual(FREE);
+    expect(await nodeOf('a/p')).toBeUndefined();
+  });
+
+  test('a node that another extender has just taken is left to it', async () => {
+    const bind = await bindCall('a/p', 'n0');
+    proxy.stallWatches();
+    const taken = {
+      metadata: { labels: { [NodeLabel.takenByRequest]: 'team.b' } },
+      spec: { taints: [ISOLATION_TAINT] },
+    };
+    await cluster.admin.patch(Nodes, { name: 'n0' }, taken);
+    expect((await call('/bind', bind)).reply.Error).toContain(Exclusion.otherTenant);
+    expect(await nodeOf('a/p')).toBeUndefined();
+  });
+
+  test('a namespace that is newer than the cache is isolated all the same', async () => {
+    proxy.stallWatches();
+    await cluster.create(tenantNamespace('new', 'workload', 'Tenant'));
+    expect(await placed('new/p')).toBe('n0');
+    expect(await mark('n0')).toEqual({ takenBy: 'request team.new', tainted: true });
+  });
+
+  test('a pod that was refused on old news is tried again when the news arrives', async () => {
+    await placed('default/first');
+    const offer = { Pod: pod('a/p'), NodeNames: ['n0'] };
+    await expect.poll(async () => (await call('/filter', offer)).reply.NodeNames).toEqual([]);
+    proxy.stallWatches();
+    await cluster.admin.delete(Pods, refOf('default/first'));
+    await cluster.create(pod('a/p'));
+    await expect.poll(() => whyPending('a/p')).toContain(Exclusion.notFree);
+    proxy.endWatches();
+    await expect.poll(() => nodeOf('a/p')).toBe('n0');
+  });
+});
+
+test('an informer stores what its transform makes of listed, watched and absorbed objects', async () => {
+  const transform = (whole) => ({ ...whole, status: undefined });
+  const informer = new Informer(cluster.admin, Nodes, { log: pino({ level: 'silent' }), pageSize: 1, transform });
+  const stop = new AbortController();
+  onTestFinished(() => stop.abort());
+  await cluster.create(...nodes(2));
+  await informer.start(stop.signal);
+  await cluster.create(node('watched'));
+  await expect.poll(() => informer.get('watched')).toBeDefined();
+  stop.abort();
+  informer.absorb((await cluster.create(node('absorbed')))[0]);
+  expect(informer.values().map(({ status }) => status)).toEqual([undefined, undefined, undefined, undefined]);
 });
 
 describe('admission', () => {
