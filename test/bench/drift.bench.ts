@@ -1,0 +1,137 @@
+import { execFileSync } from 'node:child_process';
+import { setTimeout } from 'node:timers/promises';
+import { pino } from 'pino';
+import { ConfigMaps } from '../../src/api/core.ts';
+import { ResourceSets } from '../../src/api/resource-set.ts';
+import { Informer } from '../../src/kube/informer.ts';
+import { waitUntil } from '../../src/kube/wait.ts';
+import { type ForeignProvider, startForeignProvider } from '../support/foreign-provider.ts';
+import { startLandscape, type TestLandscape } from '../support/landscape.ts';
+import { objectOf } from '../support/objects.ts';
+import { percentile, type Row } from './row.ts';
+
+const ROUNDS = 50;
+const [FEW, MANY] = [10, 60];
+/** BERTH_BENCH_IDLE=1 rests for three minutes, which is longer than any timeout between sync and a cluster. */
+const REST_S = process.env.BERTH_BENCH_IDLE ? 180 : 30;
+
+const probe = objectOf(ConfigMaps, 'probe', undefined);
+
+/** How fast drift is repaired, what rest costs, and what a further cluster costs. Berth is a process of its own. */
+export async function run(): Promise<Row[]> {
+  const landscape = await startLandscape();
+  const { running } = await landscape.spawnReplica(['--controllers=sync']);
+  const foreign = await startForeignProvider(landscape, { controllerManager: true });
+  const watching = new AbortController();
+  try {
+    await selectForeignClusters(landscape);
+    const objects = await addClusters(foreign, 0, 1);
+    const probes = new Informer(foreign.admin, ConfigMaps, { namespace: 'default', log: pino({ enabled: false }) });
+    await probes.start(watching.signal);
+    const edit = () =>
+      timeRepair(probes, () => foreign.admin.patch(ConfigMaps, probe.metadata, { data: { key: 'edited' } }));
+    const remove = () => timeRepair(probes, () => foreign.admin.delete(ConfigMaps, probe.metadata));
+
+    const [edits, deletions] = [[], []];
+    for (let round = 0; round < ROUNDS; round++) {
+      edits.push(await edit());
+      deletions.push(await remove());
+      // The guard against fights allows a burst, and then two writes a second.
+      await setTimeout(100);
+    }
+    const writes = await writesAtRest(landscape, foreign);
+    const rested = [await edit(), await remove()];
+
+    await addClusters(foreign, 1, FEW);
+    const few = await residentMb(running.child.pid);
+    await addClusters(foreign, FEW, MANY);
+    const each = ((await residentMb(running.child.pid)) - few) / (MANY - FEW);
+    return [
+      repairRow('An edited object is back', edits),
+      repairRow('A deleted object is back', deletions),
+      {
+        work: `The same after ${REST_S} s of rest`,
+        measured: rested.map((ms) => `${Math.round(ms)} ms`).join(' and '),
+        target: '1 s',
+        met: Math.max(...rested) < 1000,
+      },
+      { work: `Writes by sync in ${REST_S} s of rest`, measured: String(writes), target: '0', met: writes === 0 },
+      {
+        work: `Resident memory for each further cluster of ${objects} objects, from ${FEW} to ${MANY}`,
+        measured: `${each.toFixed(1)} MB`,
+        target: '3 MB',
+        met: each < 3,
+      },
+    ];
+  } finally {
+    watching.abort();
+    await landscape.stop();
+    await foreign.stop();
+  }
+}
+
+/** The shipped sets, and an Addon whose one object the guard lets us delete. */
+async function selectForeignClusters(landscape: TestLandscape): Promise<void> {
+  for (const { metadata, spec } of (await landscape.admin.list(ResourceSets)).items) {
+    if (spec.clusters?.classes?.includes('local')) {
+      await landscape.patch(ResourceSets, metadata.name, { spec: { clusters: { classes: ['foreign'] } } });
+    }
+  }
+  const resources = [{ ...probe, data: { key: 'value' } }];
+  await landscape.create(objectOf(ResourceSets, 'probe', { mode: 'Addon', enabledByDefault: true, resources }));
+}
+
+/** They are all one control plane, but sync keeps connections, watches and objects for each. Returns their size. */
+async function addClusters(foreign: ForeignProvider, from: number, to: number): Promise<number> {
+  for (let index = from; index < to; index++) {
+    const name = `cluster-${index}`;
+    await foreign.addCluster(name);
+    await foreign.grant(name, { server: foreign.plane.url, ca: foreign.plane.ca });
+    await waitUntil(`${name} is stocked`, async () => (await foreign.statusOf(name))?.phase === 'Applied');
+  }
+  return (await foreign.statusOf('cluster-0')).userCluster.inventory.length;
+}
+
+/** From sending the change until a watch shows the object as it should be. */
+async function timeRepair(probes, damage: () => Promise<unknown>): Promise<number> {
+  const began = performance.now();
+  const repaired = new Promise<number>((resolve) => {
+    const unsubscribe = probes.onChange((next) => {
+      if (next?.data?.key !== 'value') return;
+      unsubscribe();
+      resolve(performance.now() - began);
+    });
+  });
+  await damage();
+  return repaired;
+}
+
+function repairRow(work: string, times: number[]): Row {
+  const [median, slowest] = [percentile(times, 0.5), Math.max(...times)];
+  const measured = `median ${Math.round(median)} ms, slowest of ${times.length} ${Math.round(slowest)} ms`;
+  return { work, measured, target: 'median 100 ms, all 1 s', met: median < 100 && slowest < 1000 };
+}
+
+/** By the API servers' own counters, so that a write that changes nothing counts too. Leases are left out. */
+async function writesAtRest(landscape: TestLandscape, foreign: ForeignProvider): Promise<number> {
+  const count = async (client, verbs: RegExp): Promise<number> =>
+    String(await client.request('GET', '/metrics'))
+      .split('\n')
+      .filter((line) => line.startsWith('apiserver_request_total{') && verbs.test(line))
+      .filter((line) => !/resource="(leases|tokenreviews|subjectaccessreviews)"/.test(line))
+      .reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
+  // In the user cluster Kubernetes' controllers write too, but they neither apply nor delete.
+  const total = async () =>
+    (await count(landscape.admin, /verb="(APPLY|POST|PUT|PATCH|DELETE)"/)) +
+    (await count(foreign.admin, /verb="(APPLY|DELETE)"/));
+  await setTimeout(3000);
+  const before = await total();
+  await setTimeout(REST_S * 1000);
+  return (await total()) - before;
+}
+
+/** Once the garbage of starting has had time to be collected. */
+async function residentMb(pid: number): Promise<number> {
+  await setTimeout(30_000);
+  return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024;
+}

@@ -1,0 +1,16 @@
+import { describe } from 'vitest';
+import { admissionSuite } from './admission.suite.ts';
+import { applyingSuite } from './applying.suite.ts';
+import { failuresSuite } from './failures.suite.ts';
+import { useLandscape } from './fixture.ts';
+import { platformSuite } from './platform.suite.ts';
+import { pruningSuite } from './pruning.suite.ts';
+
+// The suites share two control planes: the platform cluster and one user cluster.
+useLandscape();
+
+describe('applying', applyingSuite);
+describe('pruning', pruningSuite);
+describe('on the platform cluster', platformSuite);
+describe('failures', failuresSuite);
+describe('admission', admissionSuite);
