@@ -11,7 +11,7 @@ import { objectOf } from '../support/objects.ts';
 import { percentile, type Row } from './row.ts';
 
 const ROUNDS = 50;
-const [FEW, MANY] = [10, 60];
+const [FEW, MANY] = [10, 40];
 /** BERTH_BENCH_IDLE=1 rests for three minutes, which is longer than any timeout between sync and a cluster. */
 const REST_S = process.env.BERTH_BENCH_IDLE ? 180 : 30;
 
@@ -74,7 +74,9 @@ export async function run(): Promise<Row[]> {
 async function selectForeignClusters(landscape: TestLandscape): Promise<void> {
   for (const { metadata, spec } of (await landscape.admin.list(ResourceSets)).items) {
     if (spec.clusters?.classes?.includes('local')) {
-      await landscape.patch(ResourceSets, metadata.name, { spec: { clusters: { classes: ['foreign'] } } });
+      // The clusters share their objects, and would fight over one that holds a cluster's name.
+      const resources = JSON.parse(JSON.stringify(spec.resources ?? []).replaceAll('cluster.name ', 'cluster.class '));
+      await landscape.patch(ResourceSets, metadata.name, { spec: { clusters: { classes: ['foreign'] }, resources } });
     }
   }
   const resources = [{ ...probe, data: { key: 'value' } }];

@@ -121,7 +121,9 @@ export class ManagedObjects {
       if (progress === DONE) log.info({ set: entry.set, object: nameOf(entry) }, entry.keep ? 'Let go' : 'Pruned');
       return progress;
     };
-    return this.#attempts.run(idOf(entry), `prune ${entry.uid} ${entry.keep}`, () => this.#call(work, false));
+    return this.#attempts.run(idOf(entry), `prune ${entry.uid} ${entry.keep}`, () =>
+      this.#call(work, entry.kind === 'Secret'),
+    );
   }
 
   /** Ends a pass: what it did not ask about is no longer watched, retried or remembered. */
@@ -147,10 +149,10 @@ export class ManagedObjects {
     const line = { client, kind: watch.kind, options: this.#options };
     const body = bodyOf(object, address.namespace, set);
     const about = { set: set.name, object: nameOf(address) };
+    const seen = this.live(wanted)?.metadata.resourceVersion;
     try {
       const result = await apply(line, body, uid, set.adopt !== false);
-      const drifted =
-        this.wasApplied(wanted) && result.metadata.resourceVersion !== this.live(wanted)?.metadata.resourceVersion;
+      const drifted = this.wasApplied(wanted) && result.metadata.resourceVersion !== seen;
       log[drifted ? 'info' : 'debug'](about, drifted ? 'Repaired' : 'Applied');
       this.#applied.set(id, { sent: versionOf(wanted), result: digestOf(result), uid: result.metadata.uid });
       watch.informer.absorb(result);
