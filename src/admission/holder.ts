@@ -1,11 +1,12 @@
 import { createSecureContext } from 'node:tls';
 import type { Logger } from 'pino';
-import { Agent } from 'undici';
+import { Agent, buildConnector } from 'undici';
 import { Annotation } from '../api/keys.ts';
 import { Deadline, unlessAborted } from '../kube/abort.ts';
 import { messageOf } from '../kube/errors.ts';
 import type { Lease } from '../kube/lease.ts';
-import { type Identity, isReplica } from './identity.ts';
+import type { Identity, LiveIdentity } from '../pki/identity.ts';
+import { isReplica } from './identity.ts';
 
 /** Leaves time to answer without the holder before the API server's 3 s are over. */
 const TIMEOUT_MS = 2200;
@@ -16,20 +17,21 @@ export class Holder {
 
   constructor(
     private readonly lease: Lease,
-    identity: Identity,
+    identity: LiveIdentity,
     private readonly log: Logger,
   ) {
+    // Connections that are open stay as they are.
+    let connector = connectorFor(identity.current);
+    identity.onChange(() => {
+      connector = connectorFor(identity.current);
+    });
     this.#agent = new Agent({
       // A handshake costs more than a decision, so a burst is pipelined over a few connections that stay.
       connections: 4,
       pipelining: 64,
       headersTimeout: 2 * TIMEOUT_MS,
       keepAliveTimeout: 60_000,
-      connect: {
-        secureContext: createSecureContext(identity),
-        checkServerIdentity: (_host, peer) =>
-          isReplica(identity, peer) ? undefined : new Error('not a Berth replica'),
-      },
+      connect: (options, connected) => connector(options, connected),
     });
   }
 
@@ -68,4 +70,11 @@ export class Holder {
     if (statusCode !== 200) throw new Error(`HTTP ${statusCode}: ${reply.trim()}`);
     return reply;
   }
+}
+
+function connectorFor(identity: Identity): buildConnector.connector {
+  return buildConnector({
+    secureContext: createSecureContext(identity),
+    checkServerIdentity: (_host, peer) => (isReplica(identity, peer) ? undefined : new Error('not a Berth replica')),
+  });
 }

@@ -1,30 +1,44 @@
 import type { TLSSocket } from 'node:tls';
-import express, { type ErrorRequestHandler, type Express, type RequestHandler } from 'express';
+import { promisify } from 'node:util';
+import express, {
+  type ErrorRequestHandler,
+  type Express,
+  type Request,
+  type RequestHandler,
+  type Response,
+} from 'express';
+import { MAX_REVIEW_BYTES, reviewOf } from '../kube/admission.ts';
 import { messageOf } from '../kube/errors.ts';
 import type { Lease } from '../kube/lease.ts';
+import type { LiveIdentity } from '../pki/identity.ts';
 import type { State } from '../state/state.ts';
 import { type Answer, failed } from './answer.ts';
 import type { Holder } from './holder.ts';
-import { type Identity, isReplica } from './identity.ts';
+import { isReplica } from './identity.ts';
+import type { AdmissionMetrics } from './metrics.ts';
 import { mutate } from './mutate.ts';
 import { type Call, parseReview } from './review.ts';
 import { logDecision } from './trail.ts';
 import { validate } from './validate.ts';
 
-/** An update carries two objects, and the API server takes up to 3 MiB for one. */
-const MAX_REVIEW_BYTES = 7 * 1024 * 1024;
-
 export interface Admission {
   state: State;
   lease: Lease;
-  holder: Holder;
-  identity: Identity;
+  identity: LiveIdentity;
+  maxCallsInFlight: number;
+  /** Aborts when the replica is told to stop. It serves on for a while. */
+  leaving: AbortSignal;
+  metrics?: AdmissionMetrics;
 }
 
+type Handler = (request: Request, response: Response) => Promise<void>;
+
 /** `/mutate` and `/validate` are for the API server. The same under `/peer` is for other replicas, and never passes on. */
-export function admissionRoutes({ state, lease, holder, identity }: Admission): Express {
+export function admissionRoutes(admission: Admission, holder: Holder): Express {
+  const { state, lease, identity, leaving, metrics } = admission;
   const app = express().disable('x-powered-by').disable('etag');
-  const json = express.json({ limit: MAX_REVIEW_BYTES, type: () => true });
+  const withinLimit = limitCalls(admission);
+  const readJson = promisify(express.json({ limit: MAX_REVIEW_BYTES, type: () => true }));
   const webhooks = {
     mutate: (call: Call): Promise<Answer> => mutate(call, state, () => lease.leading),
     validate: (call: Call): Promise<Answer> => validate(call, state),
@@ -38,33 +52,61 @@ export function admissionRoutes({ state, lease, holder, identity }: Admission): 
         return failed(messageOf(err));
       });
       logDecision(call, webhook, answer, state.log);
-      return JSON.stringify({
-        apiVersion: 'admission.k8s.io/v1',
-        kind: 'AdmissionReview',
-        response: { uid: call.uid, ...answer },
-      });
+      metrics?.decided(call, webhook, answer);
+      return JSON.stringify(reviewOf(call.uid, answer));
     };
-    app.post(path, json, async (request, response) => {
+    const fromApiServer: Handler = async (request, response) => {
+      const began = performance.now();
+      await readJson(request, response);
       const call = parseReview(request.body);
-      const holders = lease.leading ? undefined : await holder.ask(`/peer${path}`, request.body);
-      response.type('json').send(holders ?? (await reply(call)));
-    });
-    app.post(`/peer${path}`, onlyReplicas(identity), json, async (request, response) => {
+      const { leading } = lease;
+      const holders = leading ? undefined : await holder.ask(`/peer${path}`, request.body);
+      const review = holders ?? (await reply(call));
+      // The API server keeps a connection after our endpoint is gone, and does not repeat a call that breaks on it.
+      if (leaving.aborted) response.set('connection', 'close');
+      response.type('json').send(review);
+      metrics?.answered(webhook, leading ? 'leader' : holders ? 'passed' : 'alone', performance.now() - began);
+    };
+    const fromReplica: Handler = async (request, response) => {
+      await readJson(request, response);
       if (lease.leading) response.type('json').send(await reply(parseReview(request.body)));
       else response.status(503).type('text').send('This replica does not hold the Lease.\n');
-    });
+    };
+    app.post(path, withinLimit(fromApiServer));
+    app.post(`/peer${path}`, onlyReplicas(identity), withinLimit(fromReplica));
   }
   return app.use(explainBadRequest);
 }
 
-function onlyReplicas(identity: Identity): RequestHandler {
+/** The refusal is an HTTP error and no verdict, so that `failurePolicy` decides and deletions still pass. */
+function limitCalls({ maxCallsInFlight, metrics }: Admission): (handle: Handler) => Handler {
+  let inFlight = 0;
+  metrics?.watchInFlight(() => inFlight);
+  return (handle) => async (request, response) => {
+    if (inFlight >= maxCallsInFlight) {
+      metrics?.overloaded();
+      response.status(429).type('text').send(`Berth has ${inFlight} calls in flight, which is its limit. Try again.\n`);
+      return;
+    }
+    inFlight++;
+    try {
+      await handle(request, response);
+    } finally {
+      inFlight--;
+    }
+  };
+}
+
+function onlyReplicas(identity: LiveIdentity): RequestHandler {
   const replicas = new WeakSet<TLSSocket>();
   return (request, response, next) => {
     const socket = request.socket as TLSSocket;
-    if (!replicas.has(socket) && socket.authorized && isReplica(identity, socket.getPeerCertificate()))
+    if (!replicas.has(socket) && socket.authorized && isReplica(identity.current, socket.getPeerCertificate()))
       replicas.add(socket);
-    if (replicas.has(socket)) next();
-    else response.status(403).type('text').send("Only a replica, with Berth's certificate, may call this.\n");
+    if (replicas.has(socket)) return next();
+    // A connection is judged once, and its CA may be trusted by the next.
+    response.set('connection', 'close');
+    response.status(403).type('text').send("Only a replica, with Berth's certificate, may call this.\n");
   };
 }
 

@@ -1,26 +1,21 @@
 import { createServer } from 'node:https';
-import type { Lease } from '../kube/lease.ts';
+import { KEEP_ALIVE_MS } from '../kube/admission.ts';
 import { type Address, type Listener, listen } from '../kube/listener.ts';
-import type { State } from '../state/state.ts';
 import { Holder } from './holder.ts';
-import type { Identity } from './identity.ts';
-import { admissionRoutes } from './routes.ts';
+import { type Admission, admissionRoutes } from './routes.ts';
 
-/** The API server closes idle connections after 90 s. Closing them sooner races with its next call. */
-const KEEP_ALIVE_MS = 120_000;
+/** A review that trickles in must not keep its place among the calls in flight. */
+const PATIENCE = { requestTimeout: 10_000, connectionsCheckingInterval: 2000 };
 
-export async function serveWebhooks(
-  address: Address,
-  identity: Identity,
-  state: State,
-  lease: Lease,
-): Promise<Listener> {
+export async function serveWebhooks(address: Address, admission: Admission): Promise<Listener> {
+  const { identity, lease, state } = admission;
   const holder = new Holder(lease, identity, state.log);
   const server = createServer(
     // The API server shows no certificate. Replicas do, and their routes insist on it.
-    { ...identity, requestCert: true, rejectUnauthorized: false, keepAliveTimeout: KEEP_ALIVE_MS },
-    admissionRoutes({ state, lease, holder, identity }),
+    { ...identity.current, requestCert: true, rejectUnauthorized: false, keepAliveTimeout: KEEP_ALIVE_MS, ...PATIENCE },
+    admissionRoutes(admission, holder),
   );
+  identity.onChange(() => server.setSecureContext(identity.current));
   const listener = await listen(server, address);
   return {
     port: listener.port,

@@ -31,6 +31,15 @@ export function configFlag(): Option {
   ).argParser(parseList);
 }
 
+export function certificatesFlag(): Option {
+  return new Option(
+    '--certificates <mode>',
+    'files that someone else renews, or a Secret that Berth issues and rotates',
+  )
+    .choices(['mounted', 'own'])
+    .default('mounted');
+}
+
 export function maxLocalClustersFlag(): Option {
   return new Option('--max-local-clusters <count>', 'local clusters that run at once, at about 450 MB each')
     .default(8)
@@ -51,6 +60,11 @@ export function parseName(text: string): string {
 export function parseCount(text: string): number {
   if (/^\d{1,9}$/.test(text)) return Number(text);
   throw new InvalidArgumentError('Use a whole number.');
+}
+
+export function parseSeconds(text: string): number {
+  if (/^\d{1,5}(\.\d+)?s?$/.test(text)) return Number.parseFloat(text);
+  throw new InvalidArgumentError('Use a number of seconds, such as 5.');
 }
 
 export function parseAddress(text: string): Address {

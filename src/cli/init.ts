@@ -1,6 +1,7 @@
 import { Command, InvalidArgumentError } from 'commander';
 import type { Preset } from '../api/install.ts';
-import { parseName, presetFlag } from './flags.ts';
+import type { CertificateMode } from '../install/certificate-source.ts';
+import { certificatesFlag, parseName, presetFlag } from './flags.ts';
 import {
   addOperatorFlags,
   INERT_IN_INIT,
@@ -14,6 +15,7 @@ interface InitFlags extends OperatorFlags {
   skipMcpPlatformService?: boolean;
   preset?: Preset;
   class?: string;
+  certificates: CertificateMode;
   webhookUrl?: string;
   out?: string;
 }
@@ -24,6 +26,7 @@ export function initCommand(): Command {
     .description('Installs or upgrades CRDs, RBAC and presets, then the webhook registrations. Safe to repeat.')
     .addOption(presetFlag())
     .option('--class <class>', 'class of the clusters that the preset creates', parseName)
+    .addOption(certificatesFlag())
     .option('--webhook-url <url>', 'where the API server reaches a Berth that runs outside the cluster', parseUrl)
     .option('--out <dir>', 'with --webhook-url: where to write the certificate and kubeconfig for "berth run"')
     .option('--skip-mcp-platform-service [bool]', "do not retire the Go operator's ControlPlane service", parseSwitch)
@@ -47,11 +50,18 @@ async function init(flags: InitFlags): Promise<void> {
   if (flags.dryRun) return printConfig(flags);
   const { loadConnection } = await import('../kube/connection.ts');
   const { install } = await import('../install/install.ts');
-  await install(await loadConnection(flags), {
+  const { checkConnection, withAdvice } = await import('./diagnosis.ts');
+  const connection = await loadConnection(flags);
+  const explained = withAdvice({
+    credentials: 'Log in again, or check --kubeconfig and --context.',
+    rights: '"berth init" needs the rights of a cluster administrator.',
+  });
+  await checkConnection(connection).catch(explained);
+  await install(connection, {
     ...flags,
     outside: url && dir ? { url, dir } : undefined,
     report: (line) => process.stdout.write(`${line}\n`),
-  });
+  }).catch(explained);
 }
 
 function parseUrl(text: string): string {

@@ -32,8 +32,7 @@ export const INERT_IN_INIT: Inert = {
 export const INERT_IN_RUN: Inert = {
   ...INERT_IN_BOTH,
   'Berth always elects a leader': ['--leader-elect [bool]'],
-  'Berth serves no metrics': [
-    '--metrics-bind-address <address>',
+  'Berth serves its metrics over plain HTTP': [
     '--metrics-secure [bool]',
     '--metrics-cert-path <dir>',
     '--metrics-cert-name <file>',

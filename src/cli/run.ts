@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Address } from '../kube/listener.ts';
-import { maxLocalClustersFlag, parseAddress, parseList } from './flags.ts';
+import { certificatesFlag, maxLocalClustersFlag, parseAddress, parseCount, parseList, parseSeconds } from './flags.ts';
 import {
   addOperatorFlags,
   controllersMeant,
@@ -11,10 +11,11 @@ import {
   printConfig,
   withoutEffect,
 } from './operator-flags.ts';
-import type { ServeOptions } from './serve.ts';
+import { SERVE_DEFAULTS, type ServeOptions } from './serve-options.ts';
 import { untilShutdown } from './shutdown.ts';
 
-interface RunFlags extends OperatorFlags, Omit<ServeOptions, 'healthProbeBindAddress'> {
+interface RunFlags extends OperatorFlags, Omit<ServeOptions, 'healthProbeBindAddress' | 'metricsBindAddress'> {
+  metricsBindAddress?: Address | false;
   healthProbeBindAddress?: Address | false;
   webhookCertPath?: string;
   logLevel: string;
@@ -23,6 +24,8 @@ interface RunFlags extends OperatorFlags, Omit<ServeOptions, 'healthProbeBindAdd
 
 /** The defaults are for a pod, and are where the Go operator has these. */
 const POD = { certDir: '/tmp/k8s-webhook-server/serving-certs', listen: { port: 9443 }, probes: { port: 8081 } };
+/** Long enough for the removal of a pod's endpoint to reach the API servers. */
+const SHUTDOWN_DELAY = 5;
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error'];
 
 export function runCommand(): Command {
@@ -30,7 +33,14 @@ export function runCommand(): Command {
   return addOperatorFlags(new Command('run'), INERT_IN_RUN)
     .summary('serve the webhooks and run the controllers')
     .description('Serves the webhooks. The replica that holds the Lease "berth" also places and runs the controllers.')
-    .option('--cert-dir <dir>', 'folder with tls.crt, tls.key and ca.crt', POD.certDir)
+    .addOption(certificatesFlag())
+    .option('--cert-dir <dir>', 'folder with the mounted tls.crt, tls.key and ca.crt', POD.certDir)
+    .option(
+      '--ca-settle <seconds>',
+      'how long a new CA is trusted before it is used',
+      parseSeconds,
+      SERVE_DEFAULTS.caSettle,
+    )
     .addOption(new Option('--webhook-cert-path <dir>').conflicts('certDir').hideHelp())
     .addOption(
       new Option('--listen <host:port>', 'address of the webhooks')
@@ -45,7 +55,19 @@ export function runCommand(): Command {
     .option(
       '--health-probe-bind-address <host:port>',
       'address of /healthz and /readyz, or 0 (default: :8081 unless --listen is given)',
-      (text) => text !== '0' && parseAddress(text),
+      parseOptionalAddress,
+    )
+    .option(
+      '--metrics-bind-address <host:port>',
+      'address of /metrics, in plain HTTP (default: none)',
+      parseOptionalAddress,
+    )
+    .option('--shutdown-delay <seconds>', 'how long to serve on after SIGTERM', parseSeconds, SHUTDOWN_DELAY)
+    .option(
+      '--max-calls-in-flight <count>',
+      'admission calls at once; more are refused',
+      parseLimit,
+      SERVE_DEFAULTS.maxCallsInFlight,
     )
     .option('--controllers <names>', 'controllers to run, separated by commas (default: all)', parseList)
     .option('--environment <name>', 'name of the landscape, which providers are told (default: "default")')
@@ -70,6 +92,7 @@ async function run(command: Command, signal: AbortSignal): Promise<void> {
   const { pino } = await import('pino');
   const { loadConnection } = await import('../kube/connection.ts');
   const { serve } = await import('./serve.ts');
+  const { checkConnection, withAdvice } = await import('./diagnosis.ts');
   const log = pino({ level: flags.verbosity ?? flags.logLevel });
   for (const line of withoutEffect(command, INERT_IN_RUN)) log.warn(line);
 
@@ -81,8 +104,26 @@ async function run(command: Command, signal: AbortSignal): Promise<void> {
   // Replicas that share a host each have a --listen of their own, and would collide on a default port for probes.
   const probes = flags.healthProbeBindAddress ?? (flags.listen === POD.listen && POD.probes);
   const certDir = flags.webhookCertPath || flags.certDir;
-  const options = { ...flags, controllers, certDir, healthProbeBindAddress: probes || undefined };
-  await serve(await loadConnection(flags), options, log, signal);
+  const addresses = {
+    healthProbeBindAddress: probes || undefined,
+    metricsBindAddress: flags.metricsBindAddress || undefined,
+  };
+  const connection = await loadConnection(flags);
+  const explained = withAdvice({
+    credentials: 'Check --kubeconfig. "berth init --webhook-url URL --out DIR" writes one with a new token.',
+    rights: `Run as the service account ${flags.namespace}/berth, and apply its roles with this version's "berth init".`,
+  });
+  await checkConnection(connection, signal).catch(explained);
+  await serve(connection, { ...flags, controllers, certDir, ...addresses }, log, signal).catch(explained);
+}
+
+function parseOptionalAddress(text: string): Address | false {
+  return text !== '0' && parseAddress(text);
+}
+
+function parseLimit(text: string): number {
+  if (parseCount(text) > 0) return Number(text);
+  throw new InvalidArgumentError('Use 1 or more.');
 }
 
 function parseVerbosity(text: string): string {

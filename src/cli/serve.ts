@@ -1,32 +1,25 @@
 import { hostname } from 'node:os';
+import { setTimeout } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { loadIdentity } from '../admission/identity.ts';
 import { serveWebhooks } from '../admission/server.ts';
 import { BERTH } from '../api/install.ts';
 import { Annotation } from '../api/keys.ts';
+import { CaBundles } from '../install/ca-bundle.ts';
+import { mountedCertificates } from '../install/certificate-source.ts';
 import { applyLiveConfig, followConfig } from '../install/config-purposes.ts';
+import { ownCertificates } from '../install/own-certificates.ts';
+import { ServingCertificate } from '../install/serving-certificate.ts';
 import { keepControlPlaneServiceRetired } from '../install/takeover.ts';
-import { unlessAborted } from '../kube/abort.ts';
+import { aborted, unlessAborted } from '../kube/abort.ts';
 import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { Lease } from '../kube/lease.ts';
 import { type Address, formatAddress, type Listener } from '../kube/listener.ts';
 import { serveProbes } from '../kube/probes.ts';
-import { type ConfigSources, followConfigMap, readConfig } from '../state/config-sources.ts';
-import { followLandscape, type State } from '../state/state.ts';
-import { type ControllerOptions, chooseControllers } from './controllers.ts';
-
-export interface ServeOptions extends ControllerOptions, ConfigSources {
-  certDir: string;
-  listen: Address;
-  advertiseHost?: string;
-  healthProbeBindAddress?: Address;
-  /** Who this replica is in the Lease. A restart under the same identity takes the Lease over at once. */
-  identity?: string;
-  holdMs?: number;
-  /** Called each time this replica wins the Lease. */
-  onLeading?: (state: State) => void;
-}
+import { followConfigMap, readConfig } from '../state/config-sources.ts';
+import { followLandscape } from '../state/state.ts';
+import { chooseControllers } from './controllers.ts';
+import { SERVE_DEFAULTS, type ServeOptions } from './serve-options.ts';
 
 /** One replica, as `run` and `dev` start it. Resolves when `signal` has aborted and everything has stopped. */
 export async function serve(
@@ -35,10 +28,9 @@ export async function serve(
   log: Logger,
   signal: AbortSignal,
 ): Promise<void> {
-  const { namespace, listen, holdMs } = options;
+  const { namespace, listen, holdMs, maxCallsInFlight = SERVE_DEFAULTS.maxCallsInFlight, shutdownDelay = 0 } = options;
   const controllers = chooseControllers(options, connection);
   if (options.controllers?.includes('controlplane') ?? true) controllers.push(keepControlPlaneServiceRetired);
-  const certificate = await loadIdentity(options.certDir);
   const client = new KubeClient(connection);
   const address = formatAddress({ host: options.advertiseHost ?? reachableAt(listen), port: listen.port });
   // No two live processes can have this identity, because only one can listen there.
@@ -54,10 +46,14 @@ export async function serve(
   // Caches and listeners outlast the Lease: until the end, calls are passed to whoever takes it.
   const following = new AbortController();
   const listeners: Listener[] = [];
+  let certificate: ServingCertificate | undefined;
   let ready = false;
   let configured = false;
+  const canPlace = (): boolean =>
+    (lease.leading && configured) || (lease.holder !== undefined && lease.holder.identity !== identity);
   const isReady = (): boolean => {
-    ready ||= (lease.leading && configured) || (lease.holder !== undefined && lease.holder.identity !== identity);
+    // Once ready, it stays so: what fails later fails for all replicas, and a Service without endpoints is worse.
+    ready ||= canPlace() && certificate?.isReady === true;
     return ready && !signal.aborted;
   };
   try {
@@ -65,12 +61,27 @@ export async function serve(
     for (const key of config?.inert ?? []) log.warn(`${key} in the config has no effect.`);
     if (options.healthProbeBindAddress) listeners.push(await serveProbes(options.healthProbeBindAddress, isReady));
     const state = await unlessAborted(followLandscape({ namespace, client, log, holdMs }, following.signal), signal);
+    const serving = await unlessAborted(followCertificate(client, options, log, following.signal), signal);
+    certificate = serving;
+    controllers.push((_state, leading) => serving.keep(leading));
     if (config) state.config.load(config);
     if (options.configmapName)
       await unlessAborted(followConfigMap(state, options.configmapName, following.signal), signal);
-    listeners.push(await serveWebhooks(listen, certificate, state, lease));
+    const metrics =
+      options.metricsBindAddress &&
+      (await (await import('./metrics.ts')).startMetrics(options.metricsBindAddress, state, lease, serving));
+    if (metrics) listeners.push(metrics.listener);
+    const admission = {
+      state,
+      lease,
+      identity: serving,
+      maxCallsInFlight,
+      leaving: signal,
+      metrics: metrics?.admission,
+    };
+    listeners.push(await serveWebhooks(listen, admission));
     log.info({ address: formatAddress(listen) }, 'Serving the webhooks');
-    await lease.run(signal, async (leading) => {
+    const lead = async (leading: AbortSignal): Promise<void> => {
       // The config's Purposes come first: openMCP's clients give up on a request that is refused.
       if (config)
         await applyLiveConfig(state).catch((err: unknown) => log.warn({ err }, 'Cannot apply the config; will retry'));
@@ -79,12 +90,31 @@ export async function serve(
       await Promise.all(
         [...controllers, ...(config ? [followConfig] : [])].map((controller) => controller(state, leading)),
       );
-    });
+    };
+    // Calls keep coming until the API servers have heard that this endpoint is gone.
+    await Promise.all([
+      lease.run(signal, lead, following.signal),
+      aborted(signal).then(() => setTimeout(shutdownDelay * 1000)),
+    ]);
   } finally {
     for (const listener of listeners.reverse()) await listener.close();
     following.abort();
     await client.close();
   }
+}
+
+async function followCertificate(
+  client: KubeClient,
+  { certificates, certDir, namespace, caSettle = SERVE_DEFAULTS.caSettle }: ServeOptions,
+  log: Logger,
+  signal: AbortSignal,
+): Promise<ServingCertificate> {
+  const source = await (certificates === 'own'
+    ? ownCertificates(client, namespace, log, signal)
+    : mountedCertificates(certDir, log));
+  const bundles = new CaBundles(client, log);
+  await bundles.start(signal);
+  return new ServingCertificate({ source, bundles, settleMs: caSettle * 1000, log }, signal);
 }
 
 function reachableAt({ host }: Address): string {

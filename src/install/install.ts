@@ -8,8 +8,11 @@ import { Discovery } from '../kube/discovery.ts';
 import { waitUntil } from '../kube/wait.ts';
 import { type ConfigSources, readConfig } from '../state/config-sources.ts';
 import { asBerth } from './as-berth.ts';
+import { besideRegistered } from './ca-bundle.ts';
+import type { CertificateMode } from './certificate-source.ts';
 import { applyConfig } from './config-purposes.ts';
-import { type Outside, prepareOutside } from './outside.ts';
+import { type Outside, servingHosts, writeCertificate, writeKubeconfig } from './outside.ts';
+import { ensureOwnCertificates, OWN_SECRET } from './own-certificates.ts';
 import { choosePreset, createPreset, type PresetChoice } from './presets.ts';
 import { registrations } from './registrations.ts';
 import { shippedSets } from './sets.ts';
@@ -20,6 +23,8 @@ export interface InstallOptions extends PresetChoice, ConfigSources {
   skipMcpPlatformService?: boolean;
   /** For a Berth that runs outside the cluster. */
   outside?: Outside;
+  /** `mounted` by default. */
+  certificates?: CertificateMode;
   report: (line: string) => void;
 }
 
@@ -61,12 +66,34 @@ export async function install(connection: Connection, options: InstallOptions): 
       report(`Applied ${sets.length} ResourceSets.`);
     }
 
-    const target = outside && (await prepareOutside(client, connection, namespace, outside, report));
+    const ca = await prepareCredentials(client, connection, options);
+    const target = ca ? { url: outside?.url, ca: await besideRegistered(client, ca) } : undefined;
     await applyAll(await registrations(namespace, target));
     report(`Registered the webhooks at ${outside?.url ?? `Service ${namespace}/berth`}.`);
   } finally {
     await client.close();
   }
+}
+
+/** Makes what `berth run` needs, and returns the CA to register, unless that is left to cert-manager. */
+async function prepareCredentials(
+  client: KubeClient,
+  connection: Connection,
+  { namespace, outside, certificates, report }: InstallOptions,
+): Promise<string | undefined> {
+  const hosts = servingHosts(namespace, outside);
+  let ca: string | undefined;
+  if (certificates === 'own') {
+    ca = await ensureOwnCertificates(client, namespace, hosts);
+    report(`Secret ${namespace}/${OWN_SECRET} holds the certificates, which Berth renews.`);
+  }
+  if (outside) {
+    const files = ca ? 'kubeconfig' : 'tls.crt, tls.key, ca.crt and kubeconfig';
+    ca ??= await writeCertificate(outside.dir, hosts);
+    const expires = await writeKubeconfig(client, connection, namespace, outside.dir);
+    report(`Wrote ${files} to ${outside.dir}. Run init again before ${expires.toISOString().slice(0, 10)}.`);
+  }
+  return ca;
 }
 
 async function establish(client: KubeClient, crd: CustomResourceDefinition): Promise<void> {

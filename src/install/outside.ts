@@ -1,3 +1,4 @@
+import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BERTH } from '../api/install.ts';
 import { renderKubeconfig } from '../documents/kubeconfig.ts';
@@ -6,7 +7,6 @@ import type { Connection } from '../kube/connection.ts';
 import { requestToken } from '../kube/tokens.ts';
 import { issueCertificate } from '../pki/certificates.ts';
 import { ensureAuthority, replaceFile, writeKeyPair } from '../pki/store.ts';
-import type { WebhookTarget } from './registrations.ts';
 
 export interface Outside {
   /** Where the API server reaches the webhooks. */
@@ -16,30 +16,30 @@ export interface Outside {
 
 const YEAR_SECONDS = 365 * 86_400;
 
-/** Writes what `berth run` needs outside a cluster. The CA is kept, so replicas that already run stay trusted. */
-export async function prepareOutside(
+/** The names under which the API server calls Berth. */
+export function servingHosts(namespace: string, outside?: Outside): string[] {
+  const service = `${BERTH}.${namespace}.svc`;
+  return outside ? [new URL(outside.url).hostname.replace(/^\[|\]$/g, ''), service] : [service];
+}
+
+/** Writes `tls.crt`, `tls.key` and `ca.crt`, and returns the CA. That is kept, so replicas that run stay trusted. */
+export async function writeCertificate(dir: string, hosts: string[]): Promise<string> {
+  const authority = await ensureAuthority(dir, 'ca', 'berth-ca');
+  const serving = await issueCertificate(authority, { commonName: BERTH, hosts, usages: ['server', 'client'] });
+  await writeKeyPair(dir, 'tls', serving);
+  return authority.cert;
+}
+
+/** Writes the service account's `kubeconfig`, and returns when its token expires. */
+export async function writeKubeconfig(
   client: KubeClient,
   { server, ca = '' }: Connection,
   namespace: string,
-  { url, dir }: Outside,
-  report: (line: string) => void,
-): Promise<WebhookTarget> {
-  const authority = await ensureAuthority(dir, 'ca', 'berth-ca');
-  const hosts = [new URL(url).hostname.replace(/^\[|\]$/g, ''), `${BERTH}.${namespace}.svc`];
-  await writeKeyPair(
-    dir,
-    'tls',
-    await issueCertificate(authority, { commonName: BERTH, hosts, usages: ['server', 'client'] }),
-  );
-
+  dir: string,
+): Promise<Date> {
   const { token, expires } = await requestToken(client, { namespace, name: BERTH }, YEAR_SECONDS);
-  await replaceFile(
-    join(dir, 'kubeconfig'),
-    renderKubeconfig({ name: BERTH, server, ca, user: { token }, namespace }),
-    0o600,
-  );
-  report(
-    `Wrote tls.crt, tls.key, ca.crt and kubeconfig to ${dir}. Run init again before ${expires.toISOString().slice(0, 10)}.`,
-  );
-  return { url, ca: authority.cert };
+  const kubeconfig = renderKubeconfig({ name: BERTH, server, ca, user: { token }, namespace });
+  await mkdir(dir, { recursive: true, mode: 0o700 });
+  await replaceFile(join(dir, 'kubeconfig'), kubeconfig, 0o600);
+  return expires;
 }

@@ -1,27 +1,62 @@
 import type { V1MutatingWebhookConfiguration } from '@kubernetes/client-node';
-import type { KubeObject, Wire } from '../api/meta.ts';
+import type { Kind, Wire } from '../api/meta.ts';
 import { readShipped } from '../documents/shipped.ts';
+import { certificatesIn } from '../pki/identity.ts';
 
-/** Where the API server finds a Berth that has no Service, and the CA to trust, in PEM. */
+/** The two kinds agree in every field that Berth reads. */
+export type Registration = Wire<V1MutatingWebhookConfiguration>;
+
+export const REGISTRATION_KINDS = ['Validating', 'Mutating'].map(
+  (sort): Kind<Registration> => ({
+    apiVersion: 'admissionregistration.k8s.io/v1',
+    kind: `${sort}WebhookConfiguration`,
+    plural: `${sort.toLowerCase()}webhookconfigurations`,
+    namespaced: false,
+  }),
+);
+
+/** cert-manager's three annotations, and OpenShift's. */
+const INJECTOR = /^cert-manager\.io\/inject-|\/inject-cabundle$/;
+
 export interface WebhookTarget {
-  url: string;
+  /** Where the API server finds a Berth that has no Service. */
+  url?: string;
+  /** The CAs to trust, in PEM. */
   ca: string;
 }
 
-/** The registrations as shipped, which point to the Service, or else pointed to `target`. */
-export async function registrations(namespace: string, target?: WebhookTarget): Promise<KubeObject[]> {
-  const read = (name: string): Promise<Wire<V1MutatingWebhookConfiguration>[]> =>
-    readShipped(`webhooks/${name}.yaml`, namespace);
+/** The registrations as shipped, whose CA cert-manager injects, or else made for `target`. */
+export async function registrations(namespace: string, target?: WebhookTarget): Promise<Registration[]> {
+  const read = (name: string): Promise<Registration[]> => readShipped(`webhooks/${name}.yaml`, namespace);
   const shipped = [...(await read('validating')), ...(await read('mutating'))];
   if (!target) return shipped;
-  const caBundle = Buffer.from(target.ca).toString('base64');
-  return shipped.map((registration) => ({
-    ...registration,
+  const url = target.url?.replace(/\/$/, '');
+  return shipped.map((registration) => {
+    const webhooks = registration.webhooks?.map((webhook) =>
+      url ? { ...webhook, clientConfig: { url: url + webhook.clientConfig.service?.path } } : webhook,
+    );
     // Without cert-manager's annotation, which would have the CA overwritten.
-    metadata: { name: registration.metadata.name },
-    webhooks: registration.webhooks?.map((webhook) => ({
-      ...webhook,
-      clientConfig: { url: target.url.replace(/\/$/, '') + webhook.clientConfig.service?.path, caBundle },
-    })),
+    return trusting(target.ca, { ...registration, metadata: { name: registration.metadata.name }, webhooks });
+  });
+}
+
+/** The same registration with `ca` as every `caBundle`. */
+export function trusting(ca: string, registration: Registration): Registration {
+  const caBundle = Buffer.from(ca).toString('base64');
+  const webhooks = registration.webhooks?.map((hook) => ({
+    ...hook,
+    clientConfig: { ...hook.clientConfig, caBundle },
   }));
+  return { ...registration, webhooks };
+}
+
+/** The CAs of each distinct `caBundle`. */
+export function bundlesOf(stored: Registration[]): string[][] {
+  const encoded = stored.flatMap(({ webhooks = [] }) => webhooks.map(({ clientConfig }) => clientConfig.caBundle));
+  return [...new Set(encoded)].map((bundle = '') => certificatesIn(Buffer.from(bundle, 'base64').toString()));
+}
+
+/** Whether another controller writes its `caBundle`. */
+export function isInjected({ metadata }: Registration): boolean {
+  return Object.keys(metadata.annotations ?? {}).some((name) => INJECTOR.test(name));
 }

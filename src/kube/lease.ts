@@ -56,8 +56,9 @@ export class Lease {
   /**
    * Campaigns until `signal` aborts, and calls `lead` for each term won. A term ends when `leading` aborts, not when
    * `lead` returns, and the next step waits for both. Rejects if `lead` does, or if the Lease cannot be read at all.
+   * With `following`, `holder` stays current after the end, until that aborts.
    */
-  async run(signal: AbortSignal, lead: Lead): Promise<void> {
+  async run(signal: AbortSignal, lead: Lead, following?: AbortSignal): Promise<void> {
     const watching = new AbortController();
     try {
       await unlessAborted(this.#record.start(watching.signal), signal).catch((error: unknown) => {
@@ -68,7 +69,8 @@ export class Lease {
       await this.#record.release({ timeoutMs: this.#renewDeadlineMs / 2 }).catch((error: unknown) => {
         this.#log.warn({ error: messageOf(error) }, 'Cannot give up the Lease; it will expire');
       });
-      watching.abort();
+      if (following) onAbort(following, () => watching.abort());
+      else watching.abort();
     }
   }
 

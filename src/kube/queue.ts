@@ -18,6 +18,9 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** Reconciles keys in the order they came, each by one worker at a time, however often it was added meanwhile. */
 export class WorkQueue {
+  /** Those at work in this process, for its metrics. */
+  static readonly running = new Set<WorkQueue>();
+
   readonly #options: WorkQueueOptions;
   readonly #log: Logger;
   readonly #ready = new Set<string>();
@@ -34,6 +37,15 @@ export class WorkQueue {
   constructor(options: WorkQueueOptions) {
     this.#options = options;
     this.#log = options.log.child({ queue: options.name });
+  }
+
+  get name(): string {
+    return this.#options.name;
+  }
+
+  /** Keys whose last reconcile failed. */
+  get failing(): number {
+    return this.#failures.size;
   }
 
   /** Keys that wait for a worker. Those in work or delayed do not count. */
@@ -65,7 +77,9 @@ export class WorkQueue {
   async run(signal: AbortSignal): Promise<void> {
     this.#running = signal;
     this.#wake();
+    WorkQueue.running.add(this);
     await aborted(signal);
+    WorkQueue.running.delete(this);
     await Promise.all(this.#active.values());
     for (const { timer } of this.#delayed.values()) clearTimeout(timer);
     this.#delayed.clear();

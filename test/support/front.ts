@@ -24,6 +24,16 @@ export class Front {
     await Promise.all(leaving.map((socket) => new Promise((closed) => socket.once('close', closed).end())));
   }
 
+  /** As when an endpoint is removed: new connections avoid the port, and open ones stay. */
+  withdraw(port: number): void {
+    this.#ports = this.#ports.filter((other) => other !== port);
+  }
+
+  /** Open connections to other ports, withdrawn ones too, stay. */
+  add(port: number): void {
+    this.#ports = [...this.#ports, port];
+  }
+
   close(): void {
     this.#server.close();
     for (const socket of this.#open.keys()) socket.destroy();

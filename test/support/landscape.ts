@@ -4,7 +4,8 @@ import { pino } from 'pino';
 import { ClusterRequests } from '../../src/api/cluster-request.ts';
 import { DEFAULT_NAMESPACE } from '../../src/api/install.ts';
 import { keyOf, refOf } from '../../src/api/meta.ts';
-import { type ServeOptions, serve } from '../../src/cli/serve.ts';
+import { serve } from '../../src/cli/serve.ts';
+import type { ServeOptions } from '../../src/cli/serve-options.ts';
 import { awaitWebhooks } from '../../src/dev/readiness.ts';
 import { install } from '../../src/install/install.ts';
 import { KubeClient } from '../../src/kube/client.ts';
@@ -18,6 +19,8 @@ import { Front } from './front.ts';
 
 export interface Replica {
   port: number;
+  /** The port of its probes. */
+  probes: number;
   /** Set once it has won the Lease. */
   state?: State;
   /** Its log, as JSON lines. BERTH_TEST_LOG=1 also prints them. */
@@ -31,8 +34,9 @@ export type TestLandscape = Awaited<ReturnType<typeof startLandscape>>;
 export async function startLandscape({
   preset = 'none',
   class: templateClass,
+  certificates = 'mounted',
   ...options
-}: TestPlaneOptions & { preset?; class? } = {}) {
+}: TestPlaneOptions & { preset?; class?; certificates? } = {}) {
   const plane = await startTestPlane(options);
   const connection = { server: plane.url, ca: plane.ca, ...plane.admin };
   const admin = new KubeClient(connection);
@@ -40,7 +44,9 @@ export async function startLandscape({
   const front = new Front();
   const certDir = join(plane.dir, 'berth');
   const outside = { url: await front.listen(), dir: certDir };
-  await install(connection, { namespace: DEFAULT_NAMESPACE, preset, class: templateClass, outside, report: () => {} });
+  const installation = { namespace: DEFAULT_NAMESPACE, preset, class: templateClass, certificates, outside };
+  const init = (overrides = {}) => install(connection, { ...installation, report: () => {}, ...overrides });
+  await init();
   const account = await loadConnection({ kubeconfig: join(certDir, 'kubeconfig') });
   const replicas = new Set<Replica>();
   const refIn = (kind, key) => ({ ...(kind.namespaced && { namespace: 'default' }), ...refOf(key) });
@@ -56,6 +62,7 @@ export async function startLandscape({
     const stopping = new AbortController();
     const replica: Replica = {
       port,
+      probes,
       log: [],
       async stop() {
         replicas.delete(replica);
@@ -72,6 +79,7 @@ export async function startLandscape({
       overrides.connection ?? account,
       {
         namespace: DEFAULT_NAMESPACE,
+        certificates,
         certDir,
         clustersDir: join(plane.dir, 'clusters'),
         maxLocalClusters: 8,
@@ -86,7 +94,7 @@ export async function startLandscape({
     );
     replicas.add(replica);
     await Promise.race([served, untilReady(probes)]);
-    await front.route([...front.ports, port]);
+    front.add(port);
     await awaitWebhooks(admin);
     return replica;
   }
@@ -97,7 +105,9 @@ export async function startLandscape({
     const running = spawnBerth([
       'run',
       `--kubeconfig=${join(certDir, 'kubeconfig')}`,
+      `--certificates=${certificates}`,
       `--cert-dir=${certDir}`,
+      '--shutdown-delay=0',
       `--clusters-dir=${join(plane.dir, 'clusters')}`,
       `--listen=127.0.0.1:${port}`,
       `--health-probe-bind-address=127.0.0.1:${probes}`,
@@ -105,6 +115,7 @@ export async function startLandscape({
     ]);
     const replica = {
       port,
+      probes,
       running,
       get log() {
         return running.stdout.split('\n');
@@ -119,7 +130,7 @@ export async function startLandscape({
     replicas.add(replica);
     const died = running.exited.then(() => Promise.reject(new Error(`berth run ended: ${running.stderr}`)));
     await Promise.race([died, untilReady(probes)]);
-    await front.route([...front.ports, port]);
+    front.add(port);
     await awaitWebhooks(admin);
     return replica;
   }
@@ -133,6 +144,8 @@ export async function startLandscape({
     account,
     certDir,
     front,
+    /** Repeats `berth init`. */
+    init,
     startReplica,
     spawnReplica,
     kubectl: plane.kubectl,

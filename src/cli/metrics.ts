@@ -1,0 +1,43 @@
+import { AdmissionMetrics } from '../admission/metrics.ts';
+import type { ServingCertificate } from '../install/serving-certificate.ts';
+import type { Lease } from '../kube/lease.ts';
+import type { Address, Listener } from '../kube/listener.ts';
+import { addReading, processMetrics, type Reading, type Sample, serveMetrics } from '../kube/metrics.ts';
+import { certificatesIn, expiryOf, isTrustedBy } from '../pki/identity.ts';
+import { landscapeReadings } from '../state/metrics.ts';
+import type { State } from '../state/state.ts';
+
+/** Serves one replica's metrics. Without `--metrics-bind-address`, this file and its library are never loaded. */
+export async function startMetrics(
+  address: Address,
+  { landscape }: State,
+  lease: Lease,
+  certificate: ServingCertificate,
+): Promise<{ listener: Listener; admission: AdmissionMetrics }> {
+  const registry = processMetrics();
+  const readings: Reading[] = [
+    ...landscapeReadings(landscape, () => lease.leading),
+    { name: 'berth_leader', help: '1 on the replica that holds the Lease.', read: () => [[{}, Number(lease.leading)]] },
+    {
+      name: 'berth_certificate_accepted',
+      help: '1 while the serving certificate is valid and caBundle has its CA.',
+      read: () => [[{}, Number(certificate.isAccepted)]],
+    },
+    {
+      name: 'berth_certificate_expiry_timestamp_seconds',
+      help: 'When the serving certificate and its CA expire.',
+      labelNames: ['certificate'],
+      read(): Sample[] {
+        const { cert, ca } = certificate.current;
+        const issuers = certificatesIn(ca).filter((authority) => isTrustedBy([authority], cert));
+        const seconds = (pem: string): number => expiryOf(pem).getTime() / 1000;
+        return [
+          [{ certificate: 'serving' }, seconds(cert)],
+          [{ certificate: 'ca' }, Math.max(...issuers.map(seconds))],
+        ];
+      },
+    },
+  ];
+  for (const reading of readings) addReading(registry, reading);
+  return { admission: new AdmissionMetrics(registry, landscape), listener: await serveMetrics(address, registry) };
+}

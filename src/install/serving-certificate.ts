@@ -1,0 +1,110 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Logger } from 'pino';
+import { onAbort } from '../kube/abort.ts';
+import { type Outcome, WorkQueue } from '../kube/queue.ts';
+import { expiryOf, type Identity, type LiveIdentity } from '../pki/identity.ts';
+import { type Observation, Rollover } from '../pki/rollover.ts';
+import type { CaBundles } from './ca-bundle.ts';
+import type { CertificateSource } from './certificate-source.ts';
+
+const TICK_MS = 250;
+const RENEWAL_CHECK_MS = 10 * 60_000;
+/** Another writer that insists on its own bundle gets no more than one answer in this time. */
+const REPAIR_PAUSE_MS = 1000;
+
+export interface ServingOptions {
+  source: CertificateSource;
+  /** Already started. */
+  bundles: CaBundles;
+  /** How long a new CA is trusted before it is used. */
+  settleMs: number;
+  log: Logger;
+}
+
+/** What one replica serves and trusts, kept current until `signal` aborts. */
+export class ServingCertificate implements LiveIdentity {
+  readonly #options: ServingOptions;
+  readonly #rollover: Rollover;
+  readonly #listeners: (() => void)[] = [];
+  #current: Identity;
+  #wasAccepted = true;
+  /** Set while this replica leads. */
+  #queue: WorkQueue | undefined;
+
+  constructor(options: ServingOptions, signal: AbortSignal) {
+    this.#options = options;
+    this.#rollover = new Rollover(this.#observe(), options.settleMs);
+    this.#current = this.#rollover.identity;
+    options.source.follow(signal, () => this.#advance());
+    options.bundles.onChange(signal, () => this.#advance());
+    const timer = setInterval(() => this.#rollover.isAtRest || this.#advance(), TICK_MS);
+    onAbort(signal, () => clearInterval(timer));
+    this.#advance();
+  }
+
+  get current(): Identity {
+    return this.#current;
+  }
+
+  /** Whether the API server accepts it. */
+  get isAccepted(): boolean {
+    return this.#rollover.isAccepted;
+  }
+
+  /** Nothing that Berth could do for it is left undone. */
+  get isReady(): boolean {
+    return this.#options.bundles.areInjected || this.isAccepted;
+  }
+
+  onChange(listener: () => void): void {
+    this.#listeners.push(listener);
+  }
+
+  /** The Lease holder's part: renews Berth's own certificates, and keeps `caBundle` right. */
+  async keep(leading: AbortSignal): Promise<void> {
+    const { source, bundles, log } = this.#options;
+    let restUntil = 0;
+    const reconcile = async (): Promise<Outcome> => {
+      const rest = restUntil - performance.now();
+      if (rest > 0) return { againAfterMs: rest };
+      restUntil = performance.now() + REPAIR_PAUSE_MS;
+      try {
+        await source.renew?.();
+      } finally {
+        await bundles.repair(this.#current.ca);
+      }
+      return { againAfterMs: RENEWAL_CHECK_MS };
+    };
+    this.#queue = new WorkQueue({ name: 'certificates', log, workers: 1, reconcile });
+    this.#queue.add('serving');
+    await this.#queue.run(leading);
+    this.#queue = undefined;
+  }
+
+  #observe(): Observation {
+    return { offered: this.#options.source.offered, bundles: this.#options.bundles.all, now: Date.now() };
+  }
+
+  #advance(): void {
+    const { bundles, log } = this.#options;
+    this.#rollover.advance(this.#observe());
+    this.#queue?.add('serving');
+
+    const accepted = this.isAccepted;
+    if (this.#wasAccepted && !accepted) {
+      const remedy = bundles.areInjected
+        ? "If this stays, check cert-manager's injector, or remove its annotation from the registrations."
+        : 'The Lease holder repairs that.';
+      log.warn(
+        `The API server does not accept the serving certificate: it has expired or caBundle lacks its CA. ${remedy}`,
+      );
+    }
+    this.#wasAccepted = accepted;
+
+    const [before, next] = [this.#current, this.#rollover.identity];
+    if (isDeepStrictEqual(next, before)) return;
+    this.#current = next;
+    if (next.cert !== before.cert) log.info({ expires: expiryOf(next.cert) }, 'Serving a new certificate');
+    for (const listener of this.#listeners) listener();
+  }
+}
