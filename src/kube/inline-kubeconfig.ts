@@ -14,7 +14,7 @@ const pem = z
   .optional();
 
 const kubeconfig = z.object({
-  'current-context': z.string().optional(),
+  'current-context': z.string().nullish(),
   contexts: z.array(z.object({ name: z.string(), context: z.object({ cluster: z.string(), user: z.string() }) })),
   clusters: z.array(
     z.object({
@@ -52,6 +52,7 @@ const kubeconfig = z.object({
 /** For a kubeconfig that someone else wrote. Nothing is run or read, and no error quotes a credential. */
 export function parseInlineKubeconfig(text: string, source: string): Connection {
   const value = readQuietly(text, source);
+  if (value === undefined) throw new Error(`${source}: the kubeconfig is empty`);
   const parsed = kubeconfig.safeParse(value);
   if (!parsed.success)
     throw new Error(`${source}: ${problemsOf(kubeconfig, value).slice(0, 3).map(formatProblem).join('; ')}`);

@@ -22,7 +22,9 @@ export class Obstacle extends Error {
  */
 export async function converge(client: KubeClient, mark: string, { namespaces, objects }: Rbac): Promise<RbacObject[]> {
   const labelSelector = `${MADE_FOR}=${mark}`;
-  const lists = await Promise.all(Object.values(RBAC_KINDS).map((kind) => client.list(kind, { labelSelector })));
+  const lists = await Promise.all(
+    Object.values<Kind<RbacObject>>(RBAC_KINDS).map((kind) => client.list(kind, { labelSelector })),
+  );
   const found = new Map(lists.flatMap(({ items }) => items).map((object) => [nameOf(object), object]));
   const wanted = new Map(objects.map((object) => [nameOf(object), object]));
 

@@ -1,4 +1,10 @@
-import { ACCESS_FINALIZER, type AccessRequest, AccessRequests, isWithProvider } from '../../api/access-request.ts';
+import {
+  ACCESS_FINALIZER,
+  type AccessRequest,
+  AccessRequests,
+  expiryOf,
+  isWithProvider,
+} from '../../api/access-request.ts';
 import { type Cluster, Clusters } from '../../api/cluster.ts';
 import { type BuiltIn, ClusterProviders } from '../../api/cluster-provider.ts';
 import { withConditions } from '../../api/conditions.ts';
@@ -69,7 +75,9 @@ export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, 
 
     const route = routeOf(access, landscape);
     const cluster = clusterOf(access);
-    if (isTerminating(access) || !cluster || route.outcome === 'denied') return release(access);
+    // Routing deletes an expired request, unless a changed label has taken it out of the selector.
+    const hasEnded = isTerminating(access) || expiryOf(access) <= Date.now();
+    if (hasEnded || !cluster || route.outcome === 'denied') return release(access);
     if (route.outcome !== 'routed' || !isWithProvider(access) || !providerOf(cluster, builtIn, landscape)) return;
     try {
       return await serve(access, cluster);
@@ -122,7 +130,7 @@ export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, 
     return { againAfterMs: until - Date.now() };
   }
 
-  /** The request is being deleted, has lost its cluster, or may no longer have it. */
+  /** The request has ended, has lost its cluster, or may no longer have it. */
   async function release(given: AccessRequest): Promise<undefined> {
     if (!hasFinalizer(given, ACCESS_FINALIZER) && !served.has(keyOf(given.metadata))) return;
     const { deletionTimestamp } = given.metadata;

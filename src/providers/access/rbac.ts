@@ -1,7 +1,8 @@
 import type { AccessRequest } from '../../api/access-request.ts';
 import { headOf } from '../../api/definition.ts';
 import { BERTH_PREFIX } from '../../api/keys.ts';
-import { type Kind, type KubeObject, keyOf, type Metadata, type NamespacedName } from '../../api/meta.ts';
+import { type KubeObject, keyOf, type Metadata, type NamespacedName } from '../../api/meta.ts';
+import { ClusterRoleBindings, ClusterRoles, RoleBindings, Roles, ServiceAccounts } from '../../api/rbac.ts';
 import { type Permission, type PolicyRule, prefixesOf, type RoleRef, type Subject } from '../../api/rights.ts';
 import { cut, h8, uuid } from '../../landscape/names.ts';
 
@@ -20,16 +21,12 @@ export interface RbacObject extends KubeObject {
   subjects?: Subject[];
 }
 
-function kindOf(kind: string, namespaced: boolean, apiVersion = `${RBAC}/v1`): Kind<RbacObject> {
-  return { apiVersion, kind, plural: `${kind.toLowerCase()}s`, namespaced };
-}
-
 export const RBAC_KINDS = {
-  ServiceAccount: kindOf('ServiceAccount', true, 'v1'),
-  ClusterRole: kindOf('ClusterRole', false),
-  Role: kindOf('Role', true),
-  ClusterRoleBinding: kindOf('ClusterRoleBinding', false),
-  RoleBinding: kindOf('RoleBinding', true),
+  ServiceAccount: ServiceAccounts,
+  ClusterRole: ClusterRoles,
+  Role: Roles,
+  ClusterRoleBinding: ClusterRoleBindings,
+  RoleBinding: RoleBindings,
 };
 
 /** What a cluster must hold for one AccessRequest. */

@@ -171,6 +171,15 @@ describe('a kubeconfig in a Secret', () => {
       users: [{ name: 'u', user: { token: 'hunter2', ...user } }],
     });
 
+  test('with one context needs no current-context', () => {
+    const text = JSON.stringify({ ...JSON.parse(file({})), 'current-context': null });
+    expect(parseInlineKubeconfig(text, 'Secret').server).toBe(server);
+  });
+
+  test('that is empty says so', () => {
+    expect(() => parseInlineKubeconfig('\n', 'Secret')).toThrow('Secret: the kubeconfig is empty');
+  });
+
   test('is read as it was rendered', () => {
     const where = { server, ca: 'CA', tlsServerName: 'inner' };
     const text = renderKubeconfig({ name: 'no', ...where, user: { token: 't' } });

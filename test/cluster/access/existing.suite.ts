@@ -1,0 +1,86 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { expect, test, vi } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { AccessRequests } from '../../../src/api/access-request.ts';
+import { Clusters } from '../../../src/api/cluster.ts';
+import { Secrets, secretData } from '../../../src/api/core.ts';
+import { renderKubeconfig } from '../../../src/documents/kubeconfig.ts';
+import { Events } from '../../../src/kube/events.ts';
+import { REVOKE_DEADLINE_MS } from '../../../src/providers/access/grants.ts';
+import { markOf } from '../../../src/providers/access/rbac.ts';
+import { cluster } from '../../support/objects.ts';
+import { access, onCluster, secret } from './fixture.ts';
+import { adminKubeconfig, clusterReason, condition, get, grantOf, landscape, register } from './shared-landscape.ts';
+
+export function existingSuite() {
+  const edited = (edit) => {
+    const config = parse(adminKubeconfig);
+    edit({ user: config.users[0].user, cluster: config.clusters[0].cluster });
+    return stringify(config);
+  };
+
+  test('whose kubeconfig has exec is refused with nothing run, and is Ready once the Secret is mended', async () => {
+    const trace = join(landscape.plane.dir, 'ran');
+    await register(
+      'mended',
+      edited(({ user }) => Object.assign(user, { exec: { command: 'touch', args: [trace] } })),
+    );
+    await expect
+      .poll(() => condition(Clusters, 'mended'))
+      .toMatchObject({
+        reason: 'NoCredentials',
+        message: expect.stringContaining('users[0].user.exec: is not allowed'),
+      });
+    expect(existsSync(trace)).toBe(false);
+    await landscape.patch(Secrets, 'mended', { data: secretData({ kubeconfig: adminKubeconfig }) });
+    await expect.poll(() => clusterReason('mended')).toBe('Reachable');
+    expect((await landscape.get(Clusters, 'mended')).metadata.finalizers).toBeUndefined();
+  });
+
+  test('whose credentials are refused is not Ready', async () => {
+    const { url: server, ca } = landscape.plane;
+    await register('expired', renderKubeconfig({ name: 'expired', server, ca, user: { token: 'expired' } }));
+    await expect.poll(() => clusterReason('expired')).toBe('CredentialsRefused');
+  });
+
+  test('that never answers delays no other', async () => {
+    const sockets = [];
+    const silent = createServer((socket) => sockets.push(socket.on('error', () => {}).resume()));
+    await once(silent.listen(0, '127.0.0.1'), 'listening');
+    const kubeconfig = edited(({ cluster }) =>
+      Object.assign(cluster, { server: `https://127.0.0.1:${silent.address().port}` }),
+    );
+    const names = Array.from({ length: 20 }, (_, index) => `silent-${index}`);
+    const waiting = (name, secretName) => cluster(name, { class: 'existing', clusterConfigs: [{ name: secretName }] });
+    await landscape.create(...names.map((name) => waiting(name, 'silent')), waiting('awake', 'awake'));
+    await landscape.create(access('awake', onCluster('default/awake')));
+    await expect.poll(() => condition(AccessRequests, 'awake')).toMatchObject({ reason: 'ClusterNotReady' });
+
+    await landscape.create(secret('silent', { kubeconfig }), secret('awake', { kubeconfig: adminKubeconfig }));
+    await grantOf('awake');
+    // Every check of the others has begun, with two calls each, and none has ended.
+    expect(sockets.filter((socket) => !socket.readableEnded && !socket.destroyed)).toHaveLength(2 * names.length);
+
+    silent.close();
+    for (const socket of sockets) socket.destroy();
+    await expect.poll(() => clusterReason('silent-0')).toBe('Unreachable');
+    await Promise.all(names.map((name) => landscape.remove(Clusters, name)));
+  });
+
+  test('that is out of reach holds up a deletion until the deadline, and then names what is left', async () => {
+    await landscape.remove(Secrets, 'awake');
+    await landscape.admin.delete(AccessRequests, { namespace: 'default', name: 'awake' });
+    await expect.poll(() => condition(AccessRequests, 'awake')).toMatchObject({ status: 'False', reason: 'Failed' });
+
+    const mark = markOf(await get('awake'));
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + REVOKE_DEADLINE_MS, shouldAdvanceTime: true });
+    await expect.poll(() => get('awake')).toBeUndefined();
+    const leftBehind = async () =>
+      (await landscape.admin.list(Events, { fieldSelector: 'reason=AccessLeftBehind' })).items;
+    await expect.poll(leftBehind).toMatchObject([{ message: expect.stringContaining(mark) }]);
+    expect(await landscape.get(Secrets, 'awake.kubeconfig')).toBeUndefined();
+  });
+}
