@@ -63,7 +63,9 @@ export class ClusterCache {
 
   /** Brings in the pods that are on a node by now. */
   async refreshPods(node: string, signal: AbortSignal): Promise<void> {
-    const { items } = await this.#client.list(Pods, { fieldSelector: `spec.nodeName=${node},${UNFINISHED}`, signal });
+    const fieldSelector = `spec.nodeName=${node},${UNFINISHED}`;
+    // Uncached, an older etcd would be read for every pod of the cluster, each time a node is taken.
+    const { items } = await this.#client.list(Pods, { fieldSelector, cached: true, signal });
     for (const pod of items) this.#pods.absorb(pod);
   }
 

@@ -12,6 +12,8 @@ export interface Scope {
 
 export interface ListOptions<T = KubeObject> extends Scope, CallOptions {
   pageSize?: number;
+  /** Reads the API server's own cache, which has indexes but may be a moment behind. */
+  cached?: boolean;
   /** Applied as each page arrives, so that only one page of whole objects is in memory at a time. */
   transform?: (object: T) => T;
 }
@@ -77,7 +79,7 @@ export class KubeClient {
     return (await call.catch(ignoreNotFound)) as T | undefined;
   }
 
-  /** One consistent snapshot, no older than the call. The timeout is for each page. */
+  /** One consistent snapshot, no older than the call unless `cached`. The timeout is for each page. */
   async list<T extends KubeObject>(kind: Kind<T>, options: ListOptions<NoInfer<T>> = {}): Promise<List<T>> {
     try {
       return await this.#listPages(kind, options, options.pageSize ?? 500);
@@ -182,7 +184,8 @@ export class KubeClient {
     const items: T[] = [];
     let next: string | undefined;
     for (;;) {
-      const query = { labelSelector, fieldSelector, limit, continue: next };
+      const resourceVersion = options.cached && !next ? '0' : undefined;
+      const query = { labelSelector, fieldSelector, limit, resourceVersion, continue: next };
       const page = (await this.request('GET', collectionPath(kind, namespace), {
         query,
         accept: acceptFor(kind, 'List'),
