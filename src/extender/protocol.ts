@@ -36,11 +36,19 @@ export function offeredNames({ NodeNames, Nodes }: Offer): string[] {
   return NodeNames ?? Nodes?.items?.map((node) => node.metadata.name) ?? [];
 }
 
-/** Answers in the shape of the call, from the call's own entries: a node that was not offered crashes some schedulers. */
-export function filterReply({ NodeNames, Nodes }: Offer, excluded: Record<string, string>): object {
-  const passed = NodeNames
-    ? { NodeNames: NodeNames.filter((node) => !Object.hasOwn(excluded, node)) }
-    : { Nodes: { items: Nodes?.items?.filter((node) => !Object.hasOwn(excluded, node.metadata.name)) ?? [] } };
+/**
+ * Answers in the shape of the call, from the call's own entries: a node that was not offered crashes some schedulers.
+ * `reasons` has an entry for each offered node, which is undefined for one that passes.
+ */
+export function filterReply(call: Offer, reasons: (string | undefined)[]): object {
+  const passes = (_node: unknown, index: number): boolean => reasons[index] === undefined;
+  const passed = call.NodeNames
+    ? { NodeNames: call.NodeNames.filter(passes) }
+    : { Nodes: { items: call.Nodes?.items?.filter(passes) ?? [] } };
+  const excluded: Record<string, string | undefined> = Object.create(null);
+  offeredNames(call).forEach((node, index) => {
+    if (!passes(node, index)) excluded[node] = reasons[index];
+  });
   // "Unresolvable" tells the scheduler that evicting pods there would not help.
   return { ...passed, FailedAndUnresolvableNodes: excluded };
 }

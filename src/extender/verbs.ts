@@ -35,15 +35,9 @@ async function filter({ cache, keeper }: Extender, call: Offer, signal: AbortSig
   const tenant = await cache.tenant(call.Pod.metadata.namespace, signal);
   const perNode = isPerNode(call.Pod);
   const offered = offeredNames(call);
-  const excluded: Record<string, string> = Object.create(null);
-  let passed = 0;
-  for (const node of offered) {
-    const reason = exclusion(cache.census.standing(node), tenant, perNode);
-    if (reason) excluded[node] = reason;
-    else passed++;
-  }
-  if (passed === 0) keeper.retryOnChange(offered);
-  return filterReply(call, excluded);
+  const reasons = offered.map((node) => exclusion(cache.census.standing(node), tenant, perNode));
+  if (!reasons.includes(undefined)) keeper.retryOnChange(offered);
+  return filterReply(call, reasons);
 }
 
 /** A node that is left out scores zero. */
