@@ -1,9 +1,9 @@
-import type { V1RoleBinding } from '@kubernetes/client-node';
 import type { Cluster } from '../api/cluster.ts';
 import { type Namespace, Namespaces } from '../api/core.ts';
 import { headOf } from '../api/definition.ts';
 import { BERTH } from '../api/install.ts';
-import { isTerminating, type Kind, keyOf, type NamespacedName, type Wire } from '../api/meta.ts';
+import { isTerminating, keyOf, type NamespacedName } from '../api/meta.ts';
+import { RoleBindings } from '../api/rbac.ts';
 import { NAMESPACE_OWNER, ResourceSyncs } from '../api/resource-sync.ts';
 import { isAlreadyExists } from '../kube/errors.ts';
 import { ownNamespace } from '../landscape/sets/values.ts';
@@ -11,12 +11,6 @@ import type { State } from '../state/state.ts';
 
 const RBAC = 'rbac.authorization.k8s.io';
 const ROLE = 'berth-cluster-namespace';
-const RoleBindings: Kind<Wire<V1RoleBinding>> = {
-  apiVersion: `${RBAC}/v1`,
-  kind: 'RoleBinding',
-  plural: 'rolebindings',
-  namespaced: true,
-};
 
 /**
  * Makes the cluster's own namespace, Berth's rights in it, and the ResourceSync. False means not now: the namespace is
