@@ -1,0 +1,145 @@
+import { isExclusive, type Purpose } from '../../api/purpose.ts';
+import { type ClusterInfo, nameOf } from '../../landscape/cluster-info.ts';
+import type { Landscape } from '../../landscape/landscape.ts';
+import { misfits } from '../../landscape/placement/filters.ts';
+import { planCluster } from '../../landscape/placement/new-cluster.ts';
+import { causeOf } from '../../landscape/placement/no-fit.ts';
+import { place } from '../../landscape/placement/place.ts';
+import { remarksOn } from '../../landscape/placement/remarks.ts';
+import { bestFirst, fullness, scoresOf } from '../../landscape/placement/scores.ts';
+import { objections, objectionsToPlan, placementOn } from '../../landscape/placement/search.ts';
+import type { RequestInfo } from '../../landscape/request-info.ts';
+import { usablePurpose } from '../../landscape/rules/known-purpose.ts';
+import type { Placement, Violation } from '../../landscape/rules/rule.ts';
+import { hasPurpose, View } from '../../landscape/view.ts';
+
+/** What `berth explain -o json` prints for a request. Fields may be added, never removed. */
+export interface RequestExplanation {
+  request: string;
+  purpose: string;
+  strategy?: string;
+  /** The cluster that a stored request was given. All the rest is what Berth would decide now. */
+  given?: { cluster: string; granted: boolean };
+  outcome: 'placed' | 'waits' | 'refused';
+  cluster?: string;
+  newCluster?: boolean;
+  reasons: Reason[];
+  warnings: string[];
+  /** Any one of these would give it a cluster. */
+  remedies: string[];
+  /** Those that fit, the best first, and then the others. For a pin, only its cluster. */
+  clusters: Verdict[];
+}
+
+export interface Reason {
+  rule: string;
+  /** The rule or, for `request-fits`, the filter. */
+  cause: string;
+  message: string;
+  advice: string;
+}
+
+export interface Verdict {
+  cluster: string;
+  /** It would have to be created. */
+  new: boolean;
+  excludedBy: Reason[];
+  scores: { ready: boolean; hasPurpose: boolean; fullness: number; requests: number };
+}
+
+const MAX_REMEDIES = 5;
+
+/** The decision is admission's own. The rest shows its working. */
+export function explainRequest(request: RequestInfo, landscape: Landscape): RequestExplanation {
+  const decision = place(request, landscape, request.uid);
+  const chosen = decision.outcome === 'placed' ? decision.cluster : undefined;
+  const reasons = decision.outcome === 'placed' ? [] : decision.reasons;
+  const purpose = usablePurpose(request, landscape);
+  const clusters = purpose ? verdictsOn(request, purpose, chosen, landscape) : [];
+  const { target, granted, pinned } = request;
+  // What is wrong with the request itself, no cluster can mend.
+  const searched = !pinned && reasons.length > 0 && reasons.every(({ rule }) => rule === 'request-fits');
+  const remedies = searched ? remediesAmong(clusters) : [];
+  return {
+    request: request.key,
+    purpose: request.purpose,
+    strategy: purpose?.spec.strategy,
+    given: target && (granted || !pinned) ? { cluster: target, granted } : undefined,
+    outcome: decision.outcome,
+    cluster: chosen?.key,
+    newCluster: chosen?.planned,
+    reasons: reasons.map(reasonOf),
+    warnings: chosen ? remarksOn(request, chosen, landscape).warnings : [],
+    remedies: remedies.length > 0 || chosen ? remedies : [reasons.map(({ advice }) => advice).join(' ')],
+    clusters,
+  };
+}
+
+function verdictsOn(
+  request: RequestInfo,
+  purpose: Purpose,
+  chosen: ClusterInfo | undefined,
+  landscape: Landscape,
+): Verdict[] {
+  const view = new View(landscape, { request: request.key });
+  const verdicts = view
+    .clusters()
+    .filter(({ key }) => !request.pinned || key === request.target)
+    .map((cluster) => placementOn(cluster, request, purpose, view))
+    .map((placement) => ({ placement, scores: scoresOf(placement) }))
+    .sort(bestFirst)
+    .map(({ placement }) => verdictOf(placement, against(placement, view)));
+
+  const plan = request.pinned || (chosen && !chosen.planned) ? undefined : planCluster(request, purpose, view, request.uid);
+  if (plan) {
+    verdicts.push(verdictOf(placementOn(plan, request, purpose, view), objectionsToPlan(plan, request, purpose, view)));
+  }
+  return verdicts.sort((a, b) => Math.sign(a.excludedBy.length) - Math.sign(b.excludedBy.length));
+}
+
+function against(placement: Placement, view: View): Violation[] {
+  const { request, purpose, cluster } = placement;
+  if (request.pinned) return misfits(placement, view);
+  if (!isExclusive(purpose) || cluster.reservedFor === request.key) return objections(placement, view);
+  const message = `${nameOf(cluster)} was not made for this request, and purpose "${request.purpose}" is Exclusive`;
+  return [{ rule: 'request-fits', about: 'exclusive', message, advice: '' }];
+}
+
+function verdictOf(placement: Placement, violations: Violation[]): Verdict {
+  const { cluster, usage, request } = placement;
+  return {
+    cluster: cluster.key,
+    new: cluster.planned,
+    excludedBy: violations.map(reasonOf),
+    scores: {
+      ready: cluster.ready,
+      hasPurpose: hasPurpose(cluster, usage, request.purpose),
+      fullness: fullness(placement),
+      requests: usage.size,
+    },
+  };
+}
+
+function reasonOf(violation: Violation): Reason {
+  const { rule, message, advice } = violation;
+  return { rule, cause: causeOf(violation), message, advice };
+}
+
+/** One for each combination of causes, from the cluster that is nearest to fitting. */
+function remediesAmong(clusters: Verdict[]): string[] {
+  const nearestFirst = clusters
+    .filter(({ excludedBy }) => excludedBy.length > 0 && excludedBy.every(({ advice }) => advice))
+    .sort(
+      (a, b) =>
+        Number(b.scores.hasPurpose) - Number(a.scores.hasPurpose) ||
+        a.excludedBy.length - b.excludedBy.length ||
+        a.scores.fullness - b.scores.fullness,
+    );
+  const byCauses = new Map<string, string>();
+  for (const { excludedBy, new: planned } of nearestFirst) {
+    const causes = [planned, ...excludedBy.map(({ cause }) => cause)].join();
+    if (byCauses.has(causes)) continue;
+    byCauses.set(causes, excludedBy.map(({ message, advice }) => `${message}. ${advice}`).join(' Also, '));
+  }
+  return [...byCauses.values()].slice(0, MAX_REMEDIES);
+}

@@ -1,0 +1,66 @@
+import { ClusterRequests } from '../../api/cluster-request.ts';
+import { isA, keyOf, type NamespacedName } from '../../api/meta.ts';
+import { Pods } from '../../api/workloads.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { INDEXED_KINDS } from '../../landscape/indexing.ts';
+import { didYouMean } from '../../landscape/phrases.ts';
+import { formatViolation } from '../../landscape/rules/rule.ts';
+import { readLandscape, readObjects, readPopulation, readTenantNamespaces } from '../../state/snapshot.ts';
+import type { FileObject } from '../files/objects.ts';
+import { rehearse } from '../files/rehearsal.ts';
+import { Inventory } from '../inventory.ts';
+import { explainPod, type PodExplanation } from './pod.ts';
+import { explainRequest, type RequestExplanation } from './request.ts';
+
+const KIND_WORDS = new Map([
+  ...['request', 'clusterrequest', 'clusterrequests', 'cr', 'creq'].map((word) => [word, 'request'] as const),
+  ...['pod', 'pods', 'po'].map((word) => [word, 'pod'] as const),
+]);
+
+/** Takes `[KIND] [NAMESPACE/]NAME`, and kubectl's `KIND/NAME`. */
+export function parseSubject(words: string[], namespace: string): { kind: 'request' | 'pod'; ref: NamespacedName } {
+  const parts = words.flatMap((word) => word.split('/'));
+  const kind = parts.length > 1 ? KIND_WORDS.get(parts[0]?.toLowerCase().split('.')[0] ?? '') : undefined;
+  const [name, given = namespace, ...excess] = parts.slice(kind ? 1 : 0).reverse();
+  if (!name || !given || excess.length > 0 || words.length > (kind ? 2 : 1)) {
+    throw new Error('Name a request as NAMESPACE/NAME, a pod as "pod NAMESPACE/NAME", or a file with -f.');
+  }
+  return { kind: kind ?? 'request', ref: { namespace: given, name } };
+}
+
+export async function explainStored(client: KubeClient, ref: NamespacedName): Promise<RequestExplanation> {
+  const landscape = await readLandscape(client);
+  const request = landscape.requests.get(keyOf(ref));
+  if (request) return explainRequest(request, landscape);
+  const namesake = [...landscape.requests.values()].find(({ object }) => object.metadata.name === ref.name);
+  const hint = namesake ? `Did you mean "${namesake.key}"? ` : didYouMean(keyOf(ref), landscape.requests.keys());
+  throw new Error(`There is no ClusterRequest ${keyOf(ref)}. ${hint}For one that is not stored, use -f.`);
+}
+
+export async function explainUnsaved(client: KubeClient, files: FileObject[]): Promise<RequestExplanation[]> {
+  return explainFiles(files, new Inventory(Date.now(), await readObjects(client, INDEXED_KINDS)));
+}
+
+/** Each request of the files, after their other objects and the requests before it have been applied. */
+export function explainFiles(files: FileObject[], inventory: Inventory): RequestExplanation[] {
+  const { landscape } = inventory;
+  const keys = files.flatMap(({ object }) => (isA(ClusterRequests, object) ? keyOf(object.metadata) : []));
+  if (keys.length === 0) throw new Error('The files hold no ClusterRequest. "berth audit -f" judges other kinds.');
+  const stored = keys.flatMap((key) => landscape.requests.get(key) ?? []);
+  const fresh: RequestExplanation[] = [];
+  const { refusals } = rehearse(files, inventory, {
+    beforePlacing: (request) => fresh.push(explainRequest(request, landscape)),
+  });
+  const existing = stored.map((request) => {
+    const explanation = explainRequest(request, landscape);
+    const own = refusals.filter(({ object }) => object.kind === ClusterRequests.kind && keyOf(object) === request.key);
+    return { ...explanation, warnings: [...own.map(formatViolation), ...explanation.warnings] };
+  });
+  return [...existing, ...fresh];
+}
+
+export async function explainStoredPod(client: KubeClient, ref: NamespacedName): Promise<PodExplanation> {
+  const pod = await client.get(Pods, ref);
+  if (!pod) throw new Error(`There is no Pod ${keyOf(ref)}. --kubeconfig must name the cluster that the pod is in.`);
+  return explainPod(pod, await readPopulation(client, await readTenantNamespaces(client)));
+}

@@ -1,0 +1,88 @@
+import { table } from '../table.ts';
+import type { PodExplanation } from './pod.ts';
+import type { RequestExplanation, Verdict } from './request.ts';
+
+const FITTING_SHOWN = 10;
+const SHOWN_FOR_A_CAUSE = 5;
+
+export function requestText(explanation: RequestExplanation, all: boolean): string {
+  const { request, purpose, strategy, given, reasons, warnings, remedies, clusters } = explanation;
+  const name = (verdict: Verdict): string => `${verdict.cluster}${verdict.new ? ' (new)' : ''}`;
+  const fitting = clusters
+    .filter(({ excludedBy }) => excludedBy.length === 0)
+    .map((verdict) => {
+      const { ready, hasPurpose, fullness, requests } = verdict.scores;
+      return [name(verdict), yesNo(ready), yesNo(hasPurpose), `${Math.round(fullness * 100)}%`, String(requests)];
+    });
+  const excluded = clusters
+    .filter(({ excludedBy }) => excludedBy.length > 0)
+    .map((verdict) => [
+      name(verdict),
+      [...new Set(verdict.excludedBy.map(({ cause }) => cause))].join(','),
+      verdict.excludedBy.map(({ message }) => message).join('; '),
+    ]);
+  return paragraphs(
+    lines([
+      `ClusterRequest ${request}, purpose ${purpose}${strategy ? `, strategy ${strategy}` : ''}`,
+      ...(given ? [`It ${given.granted ? 'is granted' : 'has been promised'} Cluster ${given.cluster}.`] : []),
+      outcomeOf(explanation),
+      ...reasons.map(({ rule, message }) => `  ${rule}: ${message}.`),
+      ...warnings.map((warning) => `Warning: ${warning}`),
+    ]),
+    shortTable(['FITS', 'READY', 'HAS PURPOSE', 'FULL', 'REQUESTS'], all ? fitting : best(fitting)),
+    shortTable(['EXCLUDED', 'BY', 'REASON'], all ? excluded : someOfEachCause(excluded)),
+    remedies.length > 0 ? lines(['What would make it fit:', ...remedies.map((remedy) => `  - ${remedy}`)]) : '',
+  );
+}
+
+export function podText({ pod, owner, node, scheduler, warnings, nodes }: PodExplanation, all: boolean): string {
+  const allowed = nodes
+    .filter(({ excludedBy }) => !excludedBy)
+    .map((one) => [one.node, String(one.score), one.serves.join(', ')]);
+  const excluded = nodes.flatMap((one) => (one.excludedBy ? [[one.node, one.excludedBy, one.serves.join(', ')]] : []));
+  return paragraphs(
+    lines([
+      `Pod ${pod} ${owner ? `counts for ${owner}` : 'belongs to the system or a DaemonSet, and counts for nobody'}.`,
+      node ? `It is on Node ${node}.` : `It has no node.${scheduler ? ` The scheduler says: ${scheduler}` : ''}`,
+      ...warnings.map((warning) => `Warning: ${warning}`),
+    ]),
+    shortTable(['ALLOWED', 'SCORE', 'SERVES'], all ? allowed : best(allowed)),
+    shortTable(['EXCLUDED', 'BECAUSE', 'SERVES'], all ? excluded : someOfEachCause(excluded)),
+  );
+}
+
+function outcomeOf({ given, outcome, cluster, newCluster }: RequestExplanation): string {
+  const subject = given ? 'Filed again now, it' : 'It';
+  if (outcome === 'placed') return `${subject} would go to ${newCluster ? 'the new ' : ''}Cluster ${cluster}.`;
+  return `${subject} would ${outcome === 'waits' ? 'wait' : 'be refused'}:`;
+}
+
+function best(rows: string[][]): string[][] {
+  const more = rows.length - FITTING_SHOWN;
+  return more > 0 ? [...rows.slice(0, FITTING_SHOWN), [`and ${more} more (--all)`]] : rows;
+}
+
+/** The cause is the second column. */
+function someOfEachCause(rows: string[][]): string[][] {
+  return [...new Set(rows.map(([, cause = '']) => cause))].flatMap((cause) => {
+    const alike = rows.filter((row) => row[1] === cause);
+    const more = alike.length - SHOWN_FOR_A_CAUSE;
+    return more > 0 ? [...alike.slice(0, SHOWN_FOR_A_CAUSE), [`and ${more} more (--all)`, cause]] : alike;
+  });
+}
+
+function shortTable(header: string[], rows: string[][]): string {
+  return rows.length > 0 ? table(header, rows) : '';
+}
+
+function lines(texts: string[]): string {
+  return texts.map((text) => `${text.replace(/\p{Cc}/gu, ' ')}\n`).join('');
+}
+
+function paragraphs(...texts: string[]): string {
+  return texts.filter(Boolean).join('\n');
+}
+
+function yesNo(value: boolean): string {
+  return value ? 'yes' : 'no';
+}

@@ -1,0 +1,100 @@
+import { isTerminating, keyOf } from '../../api/meta.ts';
+import { endOf, type Policy } from '../../api/policy.ts';
+import type { DeployedProvider } from '../../api/provider-deployment.ts';
+import { isProvider } from '../../api/providers.ts';
+import { type ResourceSet, ResourceSets } from '../../api/resource-set.ts';
+import { type ResourceSync, ResourceSyncs } from '../../api/resource-sync.ts';
+import type { ClusterInfo } from '../../landscape/cluster-info.ts';
+import { counted, listed } from '../../landscape/phrases.ts';
+import { setsFor } from '../../landscape/sets/selection.ts';
+import { ownNamespace } from '../../landscape/sets/values.ts';
+import type { Usage } from '../../landscape/usage.ts';
+import { type Inventory, idOf } from '../inventory.ts';
+import { type Finding, notice } from './finding.ts';
+
+/** The landscape itself runs in these, so they are in use without a request. */
+const ALWAYS_USED = ['platform', 'onboarding'];
+
+/** What breaks no rule, and is worth a look. */
+export function* noticesIn(inventory: Inventory): Generator<Finding[]> {
+  const { landscape } = inventory;
+  for (const policy of landscape.policies.values()) yield expired(policy, landscape.now);
+  yield inventory.all().filter(isProvider).flatMap(unhealthy);
+
+  const required = inventory.of(ResourceSets).filter((set) => set.spec.mode !== 'Addon' && !isTerminating(set));
+  const syncs = new Map(inventory.of(ResourceSyncs).map((sync) => [keyOf(sync.metadata), sync]));
+  for (const cluster of landscape.clusters.values()) {
+    const { metadata } = cluster.object;
+    yield unclaimed(cluster, landscape.usageOf(cluster.key));
+    if (cluster.terminating || required.length === 0) continue;
+    const sync = syncs.get(keyOf({ namespace: ownNamespace(metadata), name: metadata.name }));
+    // A cluster that has never been Ready cannot have been stocked.
+    if (sync || cluster.ready) yield setsFor(cluster.object, required).flatMap((set) => outOfSync(cluster, set, sync));
+  }
+}
+
+function expired(policy: Policy, now: number): Finding[] {
+  return (policy.spec.exceptions ?? [])
+    .filter((exception) => endOf(exception) <= now)
+    .map(({ rule, kind, namespace, name = '*', until, reason }) => {
+      const covered = `${kind} ${keyOf({ namespace, name })}`;
+      return notice('exception-expired', policy, {
+        about: `${rule} ${covered}`,
+        message: `The exception from ${rule} for ${covered} ended on ${until} (${reason})`,
+        advice: `Remove it from Policy ${policy.metadata.name}, or extend it.`,
+      });
+    });
+}
+
+function unhealthy(provider: DeployedProvider): Finding[] {
+  const { metadata, status } = provider;
+  // One that exists only in a file has no health.
+  if (status?.phase === 'Ready' || !(status ?? metadata.uid)) return [];
+  const cause = status?.conditions?.find((condition) => condition.status !== 'True')?.message;
+  return [
+    notice('provider-unhealthy', provider, {
+      message: `${idOf(provider)} ${status?.phase ? `is ${status.phase}` : 'has reported no phase'}${cause ? `: ${cause}` : ''}`,
+      advice: `See "kubectl describe ${provider.kind.toLowerCase()} ${metadata.name}".`,
+    }),
+  ];
+}
+
+function unclaimed({ key, object, purposes, terminating }: ClusterInfo, usage: Usage): Finding[] {
+  const orphans = usage.tenants.filter(({ basis }) => basis === 'orphan').map(({ id }) => id);
+  const findings: Finding[] = [];
+  if (orphans.length > 0) {
+    findings.push(
+      notice('orphaned-claim', object, {
+        message: `Cluster ${key} has ${counted(orphans.length, 'claim')} with no request (${listed(orphans.sort())})`,
+        advice: 'Berth sweeps such claims after a grace period, unless their requests are restored first.',
+      }),
+    );
+  }
+  if (usage.size === orphans.length && !terminating && !purposes.some((purpose) => ALWAYS_USED.includes(purpose))) {
+    const words = { message: `No request uses Cluster ${key}`, advice: 'Delete it, unless it is a spare.' };
+    findings.push(notice('unused-cluster', object, words));
+  }
+  return findings;
+}
+
+function outOfSync(cluster: ClusterInfo, set: ResourceSet, sync: ResourceSync | undefined): Finding[] {
+  const cause = lagOf(set, sync);
+  if (!cause) return [];
+  const { metadata } = cluster.object;
+  return [
+    notice('out-of-sync', cluster.object, {
+      about: set.metadata.name,
+      message: `Required ResourceSet ${set.metadata.name} is not in sync on Cluster ${cluster.key}: ${cause}`,
+      advice: `See "kubectl describe resourcesync -n ${ownNamespace(metadata)} ${metadata.name}".`,
+    }),
+  ];
+}
+
+function lagOf({ metadata, spec }: ResourceSet, sync: ResourceSync | undefined): string | undefined {
+  const target = sync?.status?.[spec.target === 'ClusterNamespace' ? 'clusterNamespace' : 'userCluster'];
+  if (target?.blocked) return target.blocked.message;
+  const report = target?.sets?.find(({ name }) => name === metadata.name);
+  if (!report) return 'it has not been applied';
+  if (report.state !== 'Applied') return [report.state, ...(report.messages?.slice(0, 1) ?? [])].join(': ');
+  return (report.generation ?? Infinity) < (metadata.generation ?? 0) ? 'an older version is applied' : undefined;
+}

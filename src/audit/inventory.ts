@@ -1,0 +1,44 @@
+import { isA, type Kind, type KubeObject, keyOf } from '../api/meta.ts';
+import { index } from '../landscape/indexing.ts';
+import { Landscape } from '../landscape/landscape.ts';
+
+/** All that one audit looks at: the objects, and their index. It has no holds and no plans. */
+export class Inventory {
+  readonly landscape = new Landscape();
+  readonly #objects = new Map<string, KubeObject>();
+
+  constructor(now: number, objects: Iterable<KubeObject> = []) {
+    this.landscape.now = now;
+    for (const object of objects) this.put(object);
+  }
+
+  put(object: KubeObject): void {
+    this.#objects.set(idOf(object), object);
+    index(this.landscape, object);
+  }
+
+  /** The stored object of the same kind and name. */
+  find<T extends KubeObject>(like: T): T | undefined {
+    return this.#objects.get(idOf(like)) as T | undefined;
+  }
+
+  all(): KubeObject[] {
+    return [...this.#objects.values()];
+  }
+
+  of<T extends KubeObject>(kind: Kind<T>): T[] {
+    return this.all().filter((object) => isA(kind, object));
+  }
+}
+
+export function idOf({ kind, metadata }: Pick<KubeObject, 'kind' | 'metadata'>): string {
+  return `${kind} ${keyOf(metadata)}`;
+}
+
+/** By code point, so that no locale changes a result. */
+export function sortedBy<T>(items: readonly T[], rank: (item: T) => string): T[] {
+  return items
+    .map((item) => ({ item, key: rank(item) }))
+    .sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key)))
+    .map(({ item }) => item);
+}

@@ -1,0 +1,20 @@
+import type { KubeClient } from '../kube/client.ts';
+import { isIsolated, tenantOf } from '../landscape/nodes/tenants.ts';
+import { AUDITED_KINDS, NotInstalled, readObjects, readPopulation, readTenantNamespaces } from '../state/snapshot.ts';
+import { Inventory } from './inventory.ts';
+import { auditLive, type Report } from './report.ts';
+
+export async function readInventory(client: KubeClient): Promise<Inventory> {
+  return new Inventory(Date.now(), await readObjects(client, AUDITED_KINDS));
+}
+
+/** Audits what a cluster has: a landscape, isolated tenants, or both. */
+export async function auditCluster(client: KubeClient): Promise<Report> {
+  const namespaces = await readTenantNamespaces(client);
+  const isolates = namespaces.some((namespace) => isIsolated(tenantOf(namespace).owner));
+  const inventory = await readInventory(client).catch((error: unknown) => {
+    if (isolates && error instanceof NotInstalled) return new Inventory(Date.now());
+    throw error;
+  });
+  return auditLive(inventory, isolates ? await readPopulation(client, namespaces) : undefined);
+}
