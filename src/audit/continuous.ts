@@ -48,7 +48,11 @@ async function publish(state: State, signal: AbortSignal): Promise<number> {
 }
 
 /** Undefined where the kind is not served. */
-async function written(kind: Kind<OpenReport>, { client }: State, signal: AbortSignal): Promise<OpenReport[] | undefined> {
+async function written(
+  kind: Kind<OpenReport>,
+  { client }: State,
+  signal: AbortSignal,
+): Promise<OpenReport[] | undefined> {
   try {
     return (await client.list(kind, { fieldSelector: `metadata.name=${REPORT_NAME}`, signal })).items;
   } catch (error) {

@@ -90,7 +90,8 @@ function verdictsOn(
     .sort(bestFirst)
     .map(({ placement }) => verdictOf(placement, against(placement, view)));
 
-  const plan = request.pinned || (chosen && !chosen.planned) ? undefined : planCluster(request, purpose, view, request.uid);
+  const plan =
+    request.pinned || (chosen && !chosen.planned) ? undefined : planCluster(request, purpose, view, request.uid);
   if (plan) {
     verdicts.push(verdictOf(placementOn(plan, request, purpose, view), objectionsToPlan(plan, request, purpose, view)));
   }

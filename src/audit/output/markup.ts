@@ -2,6 +2,7 @@
 class Markup {
   constructor(readonly text: string) {}
 }
+
 export type { Markup };
 
 type Content = Markup | string | number | undefined | false | readonly Content[];

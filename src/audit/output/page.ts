@@ -57,10 +57,10 @@ function card({ cluster, tenancy, phase, limits, requests }: ClusterPicture, vio
   return html`<article class="card${violates && ' violates'}"><h5>${cluster}</h5>
 <p class="quiet">${tenancy}${phase && ` · ${phase}`}${violates && html` · <b class="bad">violation</b>`}</p>
 ${limits.map(bar)}${
-    requests.length > 0
-      ? html`<details${requests.length <= 4 && ' open'}><summary>${counted(requests.length, 'request')}</summary><ul>${items}</ul></details>`
-      : html`<p class="quiet">No requests</p>`
-  }</article>
+  requests.length > 0
+    ? html`<details${requests.length <= 4 && ' open'}><summary>${counted(requests.length, 'request')}</summary><ul>${items}</ul></details>`
+    : html`<p class="quiet">No requests</p>`
+}</article>
 `;
 }
 

@@ -1,0 +1,172 @@
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { Clusters } from '../../../src/api/cluster.ts';
+import { ClusterProviders } from '../../../src/api/cluster-provider.ts';
+import { ClusterRequests } from '../../../src/api/cluster-request.ts';
+import { NodeLabel } from '../../../src/api/isolation.ts';
+import { CLAIM_PREFIX } from '../../../src/api/keys.ts';
+import { RULE_IDS } from '../../../src/api/policy.ts';
+import { Purposes } from '../../../src/api/purpose.ts';
+import { continuousAudit } from '../../../src/audit/continuous.ts';
+import { ClusterReports, Reports } from '../../../src/audit/open-reports.ts';
+import { asText, brief } from '../../support/audit.ts';
+import { berth } from '../../support/berth.ts';
+import { startLandscape, type TestLandscape } from '../../support/landscape.ts';
+import { node, pod, tenantNamespace } from '../../support/node-objects.ts';
+import { cluster, namespace, needs, provider, purpose, request } from '../../support/objects.ts';
+
+let land: TestLandscape;
+let state;
+/** The flag for a kubeconfig with the shipped read-only role, and nothing else. */
+let auditor: string;
+
+const held = { finalizers: ['example.com/held'] };
+
+async function succeeds(command: string): Promise<string> {
+  const { code, stdout, stderr } = await land.kubectl(command.split(' '));
+  expect(code, stderr).toBe(0);
+  return stdout;
+}
+
+async function json(args: string[], input?: string) {
+  const { code, stdout, stderr } = await berth([...args, '-o', 'json'], { input });
+  expect(stderr).toBe('');
+  return { code, ...JSON.parse(stdout) };
+}
+
+beforeAll(async () => {
+  land = await startLandscape();
+  // With no controller, nothing repairs what these tests break.
+  const replica = await land.startReplica({ controllers: [] });
+  await expect.poll(() => replica.state).toBeDefined();
+  state = replica.state;
+  await succeeds('delete validatingwebhookconfiguration/berth mutatingwebhookconfiguration/berth');
+  await succeeds('create serviceaccount auditor');
+  await succeeds('create clusterrolebinding reader --clusterrole=berth-auditor --serviceaccount=default:auditor');
+  const token = (await succeeds('create token auditor')).trim();
+  const ca = Buffer.from(land.plane.ca).toString('base64');
+  const file = join(land.plane.dir, 'auditor.json');
+  await writeFile(
+    file,
+    JSON.stringify({
+      'current-context': 'a',
+      contexts: [{ name: 'a', context: { cluster: 'a', user: 'a' } }],
+      clusters: [{ name: 'a', cluster: { server: land.plane.url, 'certificate-authority-data': ca } }],
+      users: [{ name: 'a', user: { token } }],
+    }),
+  );
+  auditor = `--kubeconfig=${file}`;
+  await land.create(provider('c'), purpose('w'), cluster('good', { class: 'c', purposes: ['w'], capacity: { cpu: 4 } }));
+});
+
+afterAll(() => land?.stop());
+
+test('notices alone exit with 0, and what cannot run with 2', async () => {
+  expect(await json(['audit', auditor])).toMatchObject({ code: 0, summary: { violations: 0, notices: 2 } });
+  for (const args of [[], ['-f', 'absent.yaml'], ['-o', 'xml'], ['--kubeconfig']]) {
+    const { code, stderr } = await berth(['audit', ...args]);
+    expect([code, stderr.slice(0, 6)], args.join(' ')).toEqual([2, 'error:']);
+  }
+});
+
+test('explain and audit -f say where an unsaved request would go, and store nothing', async () => {
+  const wanted = { ...request('new', 'w', needs({ cpu: 1 })), metadata: { name: 'new' } };
+  expect(await json(['explain', '-f', '-', auditor], asText([wanted]))).toMatchObject({
+    request: 'default/new',
+    cluster: 'default/good',
+  });
+  expect(await json(['audit', '-f', '-', '-n', 'team', auditor], asText([wanted]))).toMatchObject({
+    code: 0,
+    placements: [{ request: 'team/new', cluster: 'default/good' }],
+  });
+  expect((await land.admin.list(ClusterRequests)).items).toEqual([]);
+});
+
+test('a violation of each rule, written while the webhooks were unregistered, is found live and in a dump', async () => {
+  await land.create(
+    provider('twin', { class: 'c' }),
+    provider('leaving', {}, held),
+    purpose('strict', { classes: ['other'], maxClusters: 1, namespaceSelector: { matchLabels: { may: 'ask' } } }),
+    purpose('leaving', {}, held),
+    request('unknown', 'nothing'),
+    request('uninvited', 'strict'),
+    request('large', 'w', needs({ cpu: 100 })),
+    request('late', 'leaving'),
+    cluster('classless', { class: 'none', purposes: ['strict'] }),
+    cluster('mixed', { class: 'leaving', purposes: ['strict', 'w'], unschedulable: true }),
+  );
+  const claims = [];
+  for (const name of ['one', 'two']) {
+    claims.push(CLAIM_PREFIX + (await land.create(request(name, 'w', needs({ cpu: 1 })))).metadata.uid);
+    await land.patch(ClusterRequests, name, { status: { cluster: { namespace: 'default', name: 'tight' } } }, 'status');
+  }
+  const tight = { class: 'c', purposes: ['w'], tenancy: 'Exclusive', capacity: { cpu: 1 } };
+  await land.create(cluster('tight', tight, { finalizers: claims }));
+  const before = await json(['audit', auditor]);
+  await land.admin.delete(Clusters, { namespace: 'default', name: 'tight' });
+  await land.admin.delete(Purposes, { name: 'leaving' });
+  await land.admin.delete(ClusterProviders, { name: 'leaving' });
+  const after = await json(['audit', auditor]);
+
+  const found = [...before.findings, ...after.findings].filter(({ action }) => action).map(({ rule }) => rule);
+  expect(new Set(found)).toEqual(new Set(RULE_IDS.filter((id) => id !== 'immutable' && id !== 'access-allowed')));
+  expect(after.code).toBe(1);
+
+  const kinds = 'namespaces,purposes,clusterproviders,clusterprofiles,clusters,clusterrequests,resourcesets';
+  const dumped = await json(['audit', '-f', '-'], await succeeds(`get ${kinds} -A -o yaml --show-managed-fields`));
+  expect(dumped.findings.map(({ source: _source, ...finding }) => finding)).toEqual(after.findings);
+  expect((await berth(['explain', 'large', auditor])).stdout).toMatch(/default\/good +capacity .* 96 too much/);
+});
+
+test('a pod on a taken node is found and explained', async () => {
+  await land.create(tenantNamespace('tenant', 'w', 'Purpose'), namespace('plain'));
+  await land.create(node('taken', { labels: { [NodeLabel.takenByPurpose]: 'w' } }));
+  for (const name of ['tenant', 'plain']) {
+    const account = { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace: name, name: 'default' } };
+    await land.create(account, pod(`${name}/app`, { nodeName: 'taken' }));
+  }
+  expect(brief(await json(['audit', auditor]))).toEqual(
+    expect.arrayContaining(['intruding-pod Pod app', 'mixed-node Node taken']),
+  );
+  expect((await berth(['explain', 'pod', 'plain/app', auditor])).stdout).toMatch(/taken +node\(s\) serve another purpose/);
+});
+
+test('reports appear once their CRDs do, follow the findings, and are not written again', async () => {
+  let [passes, writes] = [0, 0];
+  const client = {
+    list(kind, options) {
+      if (kind === Reports) passes++;
+      return state.client.list(kind, options);
+    },
+    apply(...args) {
+      writes++;
+      return state.client.apply(...args);
+    },
+    delete: (...args) => state.client.delete(...args),
+  };
+  const twoMorePasses = (from = passes) => expect.poll(() => passes).toBeGreaterThan(from + 2);
+  const leading = new AbortController();
+  const running = continuousAudit(100)({ ...state, client }, leading.signal);
+  try {
+    await land.create(request('plain/odd', 'nothing'));
+    await twoMorePasses();
+    const input = await readFile(new URL('report-crds.yaml', import.meta.url), 'utf8');
+    expect((await land.kubectl(['create', '-f', '-'], { input })).code).toBe(0);
+    await expect
+      .poll(() => land.get(Reports, 'plain/berth'))
+      .toMatchObject({ summary: { fail: 1 }, results: [{ policy: 'known-purpose', resources: [{ name: 'odd' }] }] });
+    await expect.poll(async () => (await land.get(ClusterReports, 'berth'))?.summary.fail).toBe(4);
+
+    await twoMorePasses();
+    const settled = writes;
+    await twoMorePasses();
+    expect(writes).toBe(settled);
+
+    await land.remove(ClusterRequests, 'plain/odd');
+    await expect.poll(() => land.get(Reports, 'plain/berth')).toBeUndefined();
+  } finally {
+    leading.abort();
+    await running;
+  }
+});
