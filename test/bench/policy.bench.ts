@@ -45,7 +45,9 @@ export async function run(): Promise<Row[]> {
     await registerSides(land, { berth: berth.port });
 
     const dryRun = (name) =>
-      land.admin.create(ClusterRequests, request(`berth/${name}`, 'workload', needs({ cpu: '250m' })), { dryRun: true });
+      land.admin.create(ClusterRequests, request(`berth/${name}`, 'workload', needs({ cpu: '250m' })), {
+        dryRun: true,
+      });
     const isEnforced = () =>
       dryRun('forbidden').then(
         () => false,

@@ -21,7 +21,9 @@ const report = auditOf(
   ['a', 'b'].map((name) => cluster(name, { class: 'c', purposes: ['<b>bold</b>'], capacity: { cpu: 1 } })),
   policy('p', {
     rules: [{ name: 'own', action: 'Warn', kinds: ['Cluster'], expression: 'false', message: MARKUP }],
-    exceptions: [{ rule: 'own', kind: 'Cluster', namespace: 'default', name: 'b', until: '2030-01-01', reason: 'test' }],
+    exceptions: [
+      { rule: 'own', kind: 'Cluster', namespace: 'default', name: 'b', until: '2030-01-01', reason: 'test' },
+    ],
   }),
 );
 
@@ -29,7 +31,9 @@ test('the published openreports.io CRDs take the reports as they are', async () 
   const plane = await startTestPlane();
   const client = new KubeClient({ server: plane.url, ca: plane.ca, ...plane.admin });
   onTestFinished(() => client.close().then(() => plane.stop()));
-  const crds = ['reports', 'clusterreports'].map((name) => `-f${process.env.BERTH_SAMPLES}/crds/openreports.io_${name}.yaml`);
+  const crds = ['reports', 'clusterreports'].map(
+    (name) => `-f${process.env.BERTH_SAMPLES}/crds/openreports.io_${name}.yaml`,
+  );
   expect((await plane.kubectl(['create', ...crds])).code).toBe(0);
   expect((await plane.kubectl(['wait', '--for=condition=Established', ...crds])).code).toBe(0);
 

@@ -57,7 +57,11 @@ beforeAll(async () => {
     }),
   );
   auditor = `--kubeconfig=${file}`;
-  await land.create(provider('c'), purpose('w'), cluster('good', { class: 'c', purposes: ['w'], capacity: { cpu: 4 } }));
+  await land.create(
+    provider('c'),
+    purpose('w'),
+    cluster('good', { class: 'c', purposes: ['w'], capacity: { cpu: 4 } }),
+  );
 });
 
 afterAll(() => land?.stop());
@@ -129,7 +133,9 @@ test('a pod on a taken node is found and explained', async () => {
   expect(brief(await json(['audit', auditor]))).toEqual(
     expect.arrayContaining(['intruding-pod Pod app', 'mixed-node Node taken']),
   );
-  expect((await berth(['explain', 'pod', 'plain/app', auditor])).stdout).toMatch(/taken +node\(s\) serve another purpose/);
+  expect((await berth(['explain', 'pod', 'plain/app', auditor])).stdout).toMatch(
+    /taken +node\(s\) serve another purpose/,
+  );
 });
 
 test('reports appear once their CRDs do, follow the findings, and are not written again', async () => {

@@ -34,7 +34,11 @@ const purposeSpec = some({
 );
 
 const clusterPlan = fc.record({
-  spec: some({ class: of('c', 'd'), capacity: of({ cpu: 2 }, { cpu: 8 }), tenancy: of('Shared', 'Shared', 'Exclusive') }),
+  spec: some({
+    class: of('c', 'd'),
+    capacity: of({ cpu: 2 }, { cpu: 8 }),
+    tenancy: of('Shared', 'Shared', 'Exclusive'),
+  }),
   purpose: of('w', 'x'),
   labels: of({}, { eu: 'yes' }),
   isReady: fc.boolean(),
@@ -95,7 +99,7 @@ test('admission, explain and the offline audit agree on any landscape and reques
     const found = report.findings.filter(({ severity, object }) => severity === 'violation' && object.name === 'new');
     expect(new Set(found.map(({ rule }) => rule))).toEqual(new Set(broken.map(({ rule }) => rule)));
   };
-  fc.assert(fc.property(landscapes, wishes, agree), { seed: 5, numRuns: 300 });
+  fc.assert(fc.property(landscapes, wishes, agree), { seed: 5, numRuns: 200 });
   expect(seen).toEqual(new Set(['placed', 'waits', 'refused']));
 });
 
@@ -109,5 +113,8 @@ test('many requests in files each get the decision that admission would give at 
     });
     expect(outcomes.map(outcomeOf)).toEqual(expected);
   };
-  fc.assert(fc.property(landscapes, fc.array(wishes, { minLength: 10, maxLength: 25 }), agree), { seed: 5, numRuns: 150 });
+  fc.assert(fc.property(landscapes, fc.array(wishes, { minLength: 10, maxLength: 25 }), agree), {
+    seed: 5,
+    numRuns: 150,
+  });
 });

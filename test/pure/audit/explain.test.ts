@@ -10,7 +10,8 @@ import { node, pod, tenantNamespace } from '../../support/node-objects.ts';
 import { needs, provider, purpose, request } from '../../support/objects.ts';
 import { claimed, granted } from '../landscape/fixtures.ts';
 
-const sized = (name, cpu, spec = {}, tenants = []) => claimed(name, { purposes: ['w'], capacity: { cpu }, ...spec }, tenants);
+const sized = (name, cpu, spec = {}, tenants = []) =>
+  claimed(name, { purposes: ['w'], capacity: { cpu }, ...spec }, tenants);
 
 test('a refusal among thousands of clusters fits on a screen, and says what would help', () => {
   const small = Array.from({ length: 2000 }, (_, i) => sized(`c${i}`, 1));
@@ -28,7 +29,12 @@ test('a refusal among thousands of clusters fits on a screen, and says what woul
 });
 
 test('a granted request is not in its own way', () => {
-  const landscape = indexOf(provider('c'), purpose('w'), sized('a', 2, {}, ['r']), granted('r', 'w', 'a', needs({ cpu: 2 })));
+  const landscape = indexOf(
+    provider('c'),
+    purpose('w'),
+    sized('a', 2, {}, ['r']),
+    granted('r', 'w', 'a', needs({ cpu: 2 })),
+  );
   expect(explainRequest(landscape.requests.get('default/r'), landscape)).toMatchObject({
     given: { cluster: 'default/a', granted: true },
     cluster: 'default/a',
@@ -41,7 +47,11 @@ test("a pod is told its tenant's node, the next free one, and why not the others
   const population = {
     namespaces: [tenantNamespace('a', 'w', 'Tenant'), tenantNamespace('b', 'w', 'Tenant')],
     nodes: ['free', 'ours', 'plain', 'theirs'].map((name) => node(name)),
-    pods: [pod('a/1', { nodeName: 'ours' }), pod('b/1', { nodeName: 'theirs' }), pod('default/1', { nodeName: 'plain' })],
+    pods: [
+      pod('a/1', { nodeName: 'ours' }),
+      pod('b/1', { nodeName: 'theirs' }),
+      pod('default/1', { nodeName: 'plain' }),
+    ],
   };
   const explanation = explainPod(pod('a/2', { schedulerName: 'berth' }), population);
   expect(explanation.warnings).toEqual([]);

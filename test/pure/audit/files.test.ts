@@ -32,7 +32,10 @@ test.each([
   ['with CRLF and a BOM', `\uFEFF${TEXT.replaceAll('\n', '\r\n')}`],
   ['with comments and empty documents', `---\n${TEXT.replaceAll('---\n', '---\n# nothing\n---\n')}---\n`],
   ['with anchors', TEXT.replace('name: local }\nspec: { builtIn: local', 'name: &it local }\nspec: { builtIn: *it')],
-  ['with unrelated kinds', `${TEXT}---\nkind: Cluster\napiVersion: cluster.x-k8s.io/v1beta1\n---\nreplicas: 2\n---\n- a\n`],
+  [
+    'with unrelated kinds',
+    `${TEXT}---\nkind: Cluster\napiVersion: cluster.x-k8s.io/v1beta1\n---\nreplicas: 2\n---\n- a\n`,
+  ],
   ['with null fields', TEXT.replaceAll('metadata:\n', 'status: null\nmetadata:\n  creationTimestamp: null\n')],
   ['given twice', `${TEXT}---\n${TEXT}`],
 ])('files %s give the same result', (_form, text) => {
@@ -62,7 +65,8 @@ test('a pin gets its place before a request that has a choice', () => {
 });
 
 const REQUEST = dump(request('r', 'w', needs({ cpu: 1 })));
-const loops = 'object.metadata.labels.all(a, object.metadata.labels.all(b, object.metadata.labels.all(c, object.metadata.labels.all(d, a != d))))';
+const loops =
+  'object.metadata.labels.all(a, object.metadata.labels.all(b, object.metadata.labels.all(c, object.metadata.labels.all(d, a != d))))';
 const bomb = Array.from({ length: 30 }, (_, i) => `a${i + 1}: &a${i + 1} [*a${i}, *a${i}, *a${i}]`).join('\n');
 
 test.each([
@@ -74,7 +78,10 @@ test.each([
   [REQUEST.replace('  name: r\n', ''), /^f.yaml:3: metadata: needs a name/],
   [REQUEST.replace('  purpose', '\tpurpose'), /^f.yaml:7: /],
   [`${REQUEST}---\n${REQUEST.replace('cpu: 1', 'cpu: 2')}`, /^f.yaml:16: .*also at f.yaml:5, and differs/],
-  [dump(policy('p', { rules: [{ name: 'x', kinds: ['Cluster'], expression: loops }] })), /^f.yaml:10: .*expression: .*(cost|steps)/],
+  [
+    dump(policy('p', { rules: [{ name: 'x', kinds: ['Cluster'], expression: loops }] })),
+    /^f.yaml:10: .*expression: .*(cost|steps)/,
+  ],
   [`a0: &a0 [x]\n${bomb}`, /^f.yaml:\d+: aliases expand/],
 ])('a fault in a file is named with its line (%#)', (text, message) => {
   expect(() => filesOf(text)).toThrow(message);

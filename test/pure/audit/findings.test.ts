@@ -19,19 +19,27 @@ import { claimed, granted, pinned, ready, terminating } from '../landscape/fixtu
 const BASE = [namespace('default'), ready(provider('c')), purpose('w')];
 const inventoryOf = (...objects) => new Inventory(NOW, [...BASE, ...objects.flat()].map(stored));
 const live = (...objects) => auditLive(inventoryOf(...objects));
-const one = (spec = {}, tenants = ['r'], metadata = {}) => claimed('a', { purposes: ['w'], ...spec }, tenants, metadata);
+const one = (spec = {}, tenants = ['r'], metadata = {}) =>
+  claimed('a', { purposes: ['w'], ...spec }, tenants, metadata);
 const onA = (name = 'r', spec = {}, metadata = {}) => granted(name, 'w', 'a', spec, metadata);
 const inEu = { name: 'in-eu', kinds: ['Placement'], expression: "'eu' in cluster.metadata.labels", message: 'Not EU' };
 
 test('a cluster that is exactly full has no finding: a request does not compete with itself', () => {
-  const full = [purpose('w', { tenancyCount: 1, maxClusters: 1 }), one({ capacity: { cpu: 2 } }), onA('r', needs({ cpu: 2 }))];
+  const full = [
+    purpose('w', { tenancyCount: 1, maxClusters: 1 }),
+    one({ capacity: { cpu: 2 } }),
+    onA('r', needs({ cpu: 2 })),
+  ];
   expect(live(full).findings).toEqual([]);
   expect(live(full).clusters[0].limits.map(({ share }) => share)).toEqual([1, 1]);
 });
 
 test.each([
   ['capacity Cluster a', [one({ capacity: { cpu: 1 } }), onA('r', needs({ cpu: 2 }))]],
-  ['capacity ClusterRequest s', [one({ capacity: { cpu: 1 } }), onA('r', needs({ cpu: 1 })), onA('s', needs({ cpu: 1 }))]],
+  [
+    'capacity ClusterRequest s',
+    [one({ capacity: { cpu: 1 } }), onA('r', needs({ cpu: 1 })), onA('s', needs({ cpu: 1 }))],
+  ],
   ['tenancy Cluster a', [one({ tenancy: 'Exclusive' }, ['r', 's']), onA('r'), onA('s')]],
   [
     'tenancy ClusterRequest r',
@@ -41,7 +49,10 @@ test.each([
   ['in-eu ClusterRequest r', [policy('p', { rules: [{ ...inEu, action: 'Audit' }] }), one(), onA()]],
   ['request-fits ClusterRequest r', [onA()]],
   ['request-fits ClusterRequest r', [request('r', 'w')]],
-  ['request-fits ClusterRequest r', [policy('p', { rules: [{ name: 'request-fits', action: 'Warn' }] }), request('r', 'w')]],
+  [
+    'request-fits ClusterRequest r',
+    [policy('p', { rules: [{ name: 'request-fits', action: 'Warn' }] }), request('r', 'w')],
+  ],
   ['known-purpose ClusterRequest r', [request('r', 'x')]],
   ['cluster-in-use Cluster a', [one({}, ['r'], terminating), onA()]],
 ])('finds %s, once, live and in a dump', (expected, objects) => {
