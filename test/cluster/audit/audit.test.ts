@@ -10,6 +10,8 @@ import { RULE_IDS } from '../../../src/api/policy.ts';
 import { Purposes } from '../../../src/api/purpose.ts';
 import { continuousAudit } from '../../../src/audit/continuous.ts';
 import { ClusterReports, Reports } from '../../../src/audit/open-reports.ts';
+import { waitUntil } from '../../../src/kube/wait.ts';
+import type { State } from '../../../src/state/state.ts';
 import { asText, brief } from '../../support/audit.ts';
 import { berth } from '../../support/berth.ts';
 import { startLandscape, type TestLandscape } from '../../support/landscape.ts';
@@ -17,7 +19,7 @@ import { node, pod, tenantNamespace } from '../../support/node-objects.ts';
 import { cluster, namespace, needs, provider, purpose, request } from '../../support/objects.ts';
 
 let land: TestLandscape;
-let state;
+let state: State;
 /** The flag for a kubeconfig with the shipped read-only role, and nothing else. */
 let auditor: string;
 
@@ -39,7 +41,7 @@ beforeAll(async () => {
   land = await startLandscape();
   // With no controller, nothing repairs what these tests break.
   const replica = await land.startReplica({ controllers: [] });
-  await expect.poll(() => replica.state).toBeDefined();
+  await waitUntil('the replica leads', () => replica.state !== undefined);
   state = replica.state;
   await succeeds('delete validatingwebhookconfiguration/berth mutatingwebhookconfiguration/berth');
   await succeeds('create serviceaccount auditor');
