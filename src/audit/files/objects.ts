@@ -118,7 +118,8 @@ function slipsInHead({ apiVersion, kind }: Record<string, unknown>): Problem[] {
   const siblings = DEFINITIONS.filter((known) => known.apiVersion === apiVersion).map((known) => known.kind);
   if (siblings.length === 0) return [];
   if (typeof kind !== 'string') return [{ path: ['kind'], message: 'is required' }];
-  const hint = didYouMean(kind, siblings).trim();
+  const plain = kind.normalize('NFKC');
+  const hint = siblings.includes(plain) ? 'Type it in plain letters.' : didYouMean(plain, siblings).trim();
   return hint ? [{ path: ['kind'], message: `${apiVersion} has no ${kind}. ${hint}` }] : [];
 }
 

@@ -8,8 +8,11 @@ const STDIN = 'stdin';
 /** Reads files, folders with all below them, and standard input for `-`. */
 export async function readFileObjects(paths: readonly string[], namespace: string): Promise<FileObject[]> {
   const files = paths.filter((path) => path !== '-');
-  const documents = await readDocumentFiles(files, { recursive: true });
-  return objectsIn(documents.concat(paths.includes('-') ? await readStandardInput() : []), namespace);
+  const piped = paths.includes('-') ? await readStandardInput() : [];
+  const documents = piped.concat(await readDocumentFiles(files, { recursive: true }));
+  // A failed export, or a failed command before the pipe, must not pass as a clean audit.
+  if (documents.length === 0) throw new Error(`There is no YAML or JSON document in -f ${paths.join(', ')}.`);
+  return objectsIn(documents, namespace);
 }
 
 async function readStandardInput(): Promise<Document[]> {

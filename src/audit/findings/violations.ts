@@ -44,9 +44,12 @@ function* grantsOn(cluster: ClusterInfo, view: View): Generator<Finding[]> {
   const requests = view
     .usageOf(cluster.key)
     .tenants.flatMap(({ basis, request }) => (basis === 'claim' && request && !request.terminating ? request : []));
-  const clustersOwn = cluster.terminating || requests.length === 0 ? [] : check('cluster', cluster, view);
-  const isNews = ({ rule, about }: Violation): boolean =>
-    !isBuiltIn(rule) || !clustersOwn.some((own) => own.rule === rule && own.about === about);
+  let clustersOwn: Violation[] | undefined;
+  // What is reported of the cluster is not reported again of each of its requests.
+  const isNews = ({ rule, about }: Violation): boolean => {
+    clustersOwn ??= cluster.terminating ? [] : check('cluster', cluster, view);
+    return !isBuiltIn(rule) || !clustersOwn.some((own) => own.rule === rule && own.about === about);
+  };
 
   const usage = new Usage();
   for (const request of requests.sort(oldestFirst)) {

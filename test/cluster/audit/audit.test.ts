@@ -70,7 +70,7 @@ afterAll(() => land?.stop());
 
 test('notices alone exit with 0, and what cannot run with 2', async () => {
   expect(await json(['audit', auditor])).toMatchObject({ code: 0, summary: { violations: 0, notices: 2 } });
-  for (const args of [[], ['-f', 'absent.yaml'], ['-o', 'xml'], ['--kubeconfig']]) {
+  for (const args of [[], ['-f', 'absent.yaml'], ['-f', '-'], ['-o', 'xml'], ['--kubeconfig']]) {
     const { code, stderr } = await berth(['audit', ...args]);
     expect([code, stderr.slice(0, 6)], args.join(' ')).toEqual([2, 'error:']);
   }

@@ -73,6 +73,7 @@ test.each([
   [REQUEST.replace('resources', 'resorces'), /^f.yaml:9: spec.requirements.resorces: .*Did you mean "resources"/],
   [REQUEST.replace('namespace', 'namespce'), /^f.yaml:4: .*Did you mean "namespace"/],
   [REQUEST.replace('ClusterRequest', 'ClusterReqest'), /^f.yaml:2: .*Did you mean "ClusterRequest"/],
+  [REQUEST.replace('ClusterRequest', 'Ｃluster'), /^f.yaml:2: .*plain letters/],
   [REQUEST.replace('v1alpha1', 'v1'), /^f.yaml:1: apiVersion: must be clusters.openmcp.cloud\/v1alpha1/],
   [REQUEST.replace('cpu: 1', 'cpu: 1 core'), /^f.yaml:10: .*not a quantity/],
   [REQUEST.replace('  name: r\n', ''), /^f.yaml:3: metadata: needs a name/],
