@@ -9,11 +9,11 @@ node_modules/.package-lock.json: package-lock.json
 	npm ci --ignore-scripts
 	@touch $@
 
-build: node_modules/.package-lock.json ## Install the dependencies and compile to dist/
+build: node_modules/.package-lock.json ## Install the dependencies and bundle the program into dist/
 	@npm run --silent build
 
-generate: build ## Write manifests/crds from the schemas in src/api
-	node dist/install/generate-crds.js
+generate: node_modules/.package-lock.json ## Write manifests/crds from the schemas in src/api
+	$(BIN)/tsx src/install/generate-crds.ts
 
 lint: node_modules/.package-lock.json ## Lint all code, and check the types of the source
 	$(BIN)/biome ci --error-on-warnings .
