@@ -4,6 +4,7 @@ import { ClusterRoleBindings, RoleBindings, Roles, ServiceAccounts } from '../..
 import { Deployments, Jobs, type Pod, Pods, Services } from '../../api/workloads.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { Informer } from '../../kube/informer.ts';
+import { countRepair } from '../../kube/repairs.ts';
 import { MultiMap } from '../../landscape/multi-map.ts';
 import type { State } from '../../state/state.ts';
 import { contentOf, needsRecreating, repaired } from './drift.ts';
@@ -108,7 +109,10 @@ export class Installed {
     const next = repaired(current, wanted);
     if (isDeepStrictEqual(contentOf(next), content)) return current;
     if (isDeepStrictEqual(contentOf(await this.#client.replace(kind, next, { dryRun: true })), content)) return current;
-    return this.#client.replace(kind, next);
+    const stored = await this.#client.replace(kind, next);
+    // Where what is wanted has changed, this was an upgrade.
+    if (isDeepStrictEqual(this.#settled.get(current.metadata.uid)?.[0], wanted)) countRepair('provider');
+    return stored;
   }
 
   #isInstalledFor(id: Identity, { metadata }: KubeObject): boolean {

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { isTerminating, type KubeObject, keyOf } from '../../api/meta.ts';
 import type { InventoryEntry } from '../../api/resource-sync.ts';
 import { pause } from '../../kube/abort.ts';
+import { countRepair } from '../../kube/repairs.ts';
 import type { CallOptions } from '../../kube/transport.ts';
 import type { RenderedObject, RenderedSet } from '../../landscape/sets/render.ts';
 import { Attempts, BUSY, DONE, type Progress } from './attempts.ts';
@@ -153,6 +154,7 @@ export class ManagedObjects {
     try {
       const result = await apply(line, body, uid, set.adopt !== false);
       const drifted = this.wasApplied(wanted) && result.metadata.resourceVersion !== seen;
+      if (drifted) countRepair('resource-set');
       log[drifted ? 'info' : 'debug'](about, drifted ? 'Repaired' : 'Applied');
       this.#applied.set(id, { sent: versionOf(wanted), result: digestOf(result), uid: result.metadata.uid });
       watch.informer.absorb(result);
