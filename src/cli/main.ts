@@ -21,7 +21,9 @@ const { version } = createRequire(import.meta.url)('../../package.json') as { ve
 const program = addGlobalFlags(new Command('berth'))
   .description('Gives every ClusterRequest its cluster at admission, or refuses it with the reason.')
   .version(version, '--version')
-  .configureHelp({ showGlobalOptions: true });
+  .configureHelp({ showGlobalOptions: true })
+  // To a pipeline, 1 from the audit means a violation. So a mistake in its flags, the global ones too, must not.
+  .exitOverride(({ exitCode }) => process.exit(exitCode && process.argv.includes('audit') ? 2 : exitCode));
 for (const verb of [
   devCommand(),
   initCommand(),

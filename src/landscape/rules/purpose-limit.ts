@@ -15,8 +15,10 @@ export const purposeLimit: Rule = {
 function check(cluster: ClusterInfo, name: string, view: View): Violation[] {
   const limit = view.landscape.purposes.get(name)?.spec.maxClusters;
   if (!limit) return [];
-  const others = view.serving(name).filter((key) => key !== cluster.key);
-  if (others.length < limit) return [];
+  // An audit asks this of every cluster, so the list is copied only for a message.
+  const serving = view.serving(name);
+  if (serving.length < limit || (serving.length === limit && serving.includes(cluster.key))) return [];
+  const others = serving.filter((key) => key !== cluster.key);
   return [
     {
       rule: 'purpose-limit',
