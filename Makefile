@@ -1,6 +1,6 @@
 BIN := node_modules/.bin
 
-.PHONY: help build generate lint test demo dev bench clean
+.PHONY: help build generate lint test demo dev bench chaos e2e clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -31,6 +31,9 @@ dev: build ## Run a landscape in .berth/ until Ctrl-C
 
 bench: build ## Measure Berth against a webhook that does nothing
 	@$(BIN)/tsx test/bench/main.ts $(ARGS)
+
+chaos: build ## Kill, pause and stall Berth under load, and check its promises
+	@$(BIN)/tsx test/chaos/main.ts $(ARGS)
 
 clean: ## Remove what the build made
 	rm -rf dist node_modules
