@@ -1,4 +1,6 @@
+import { Purposes } from '../api/purpose.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { Discovery } from '../kube/discovery.ts';
 import { isIsolated, tenantOf } from '../landscape/nodes/tenants.ts';
 import { AUDITED_KINDS, NotInstalled, readObjects, readPopulation, readTenantNamespaces } from '../state/snapshot.ts';
 import { Inventory } from './inventory.ts';
@@ -12,9 +14,14 @@ export async function readInventory(client: KubeClient): Promise<Inventory> {
 export async function auditCluster(client: KubeClient): Promise<Report> {
   const namespaces = await readTenantNamespaces(client);
   const isolates = namespaces.some((namespace) => isIsolated(tenantOf(namespace).owner));
-  const inventory = await readInventory(client).catch((error: unknown) => {
-    if (isolates && error instanceof NotInstalled) return new Inventory(Date.now());
-    throw error;
+  const inventory = await readInventory(client).catch(async (error: unknown) => {
+    // A landscape that lacks only some kinds must not pass as an empty one.
+    if (!isolates || !(error instanceof NotInstalled) || (await servesPurposes(client))) throw error;
+    return new Inventory(Date.now());
   });
   return auditLive(inventory, isolates ? await readPopulation(client, namespaces) : undefined);
+}
+
+async function servesPurposes(client: KubeClient): Promise<boolean> {
+  return (await new Discovery(client).servedKindOf(Purposes)) !== undefined;
 }

@@ -178,3 +178,12 @@ test('reports appear once their CRDs do, follow the findings, and are not writte
     await running;
   }
 });
+
+test("a cluster with isolated tenants is audited without Berth's kinds, but not with only some", async () => {
+  const audit = () => berth(['audit', auditor]);
+  await succeeds('delete crd resourcesyncs.landscape.openmcp.cloud');
+  await expect.poll(audit).toMatchObject({ code: 2, stderr: expect.stringContaining('not installed') });
+  await land.patch(Purposes, 'leaving', { metadata: { finalizers: null } });
+  await succeeds('delete crd purposes.landscape.openmcp.cloud');
+  await expect.poll(audit).toMatchObject({ code: 0, stdout: expect.stringContaining('mixed-node') });
+});
