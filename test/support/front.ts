@@ -20,7 +20,12 @@ export class Front {
   /** Connections to any other port are closed, and the API server has noticed when this resolves. */
   async route(ports: number[]): Promise<void> {
     this.#ports = ports;
-    const leaving = [...this.#open].filter(([, port]) => !ports.includes(port)).map(([socket]) => socket);
+    await this.hangUp(ports);
+  }
+
+  /** Closes the open connections, but for those to the `spared` ports. */
+  async hangUp(spared: number[] = []): Promise<void> {
+    const leaving = [...this.#open].filter(([, port]) => !spared.includes(port)).map(([socket]) => socket);
     await Promise.all(leaving.map((socket) => new Promise((closed) => socket.once('close', closed).end())));
   }
 

@@ -99,9 +99,12 @@ export async function startLandscape({
     return replica;
   }
 
-  /** The same as a process of its own: `berth run`, with further flags. */
-  async function spawnReplica(flags = ['--controllers=scheduler']): Promise<Replica & { running: Running }> {
-    const [port, probes] = [await getPort({ host: '127.0.0.1' }), await getPort({ host: '127.0.0.1' })];
+  /** The same as a process of its own: `berth run`, with further flags. `at` is the port of an earlier one. */
+  async function spawnReplica(
+    flags = ['--controllers=scheduler'],
+    at?: number,
+  ): Promise<Replica & { running: Running }> {
+    const [port, probes] = [at ?? (await getPort({ host: '127.0.0.1' })), await getPort({ host: '127.0.0.1' })];
     const running = spawnBerth([
       'run',
       `--kubeconfig=${join(certDir, 'kubeconfig')}`,

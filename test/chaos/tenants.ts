@@ -1,0 +1,124 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import fc from 'fast-check';
+import { Clusters } from '../../src/api/cluster.ts';
+import { ClusterRequests } from '../../src/api/cluster-request.ts';
+import { keyOf } from '../../src/api/meta.ts';
+import { Purposes } from '../../src/api/purpose.ts';
+import type { TestLandscape } from '../support/landscape.ts';
+import { needs, provider, purpose, request } from '../support/objects.ts';
+import { CLASS, claimsOf, ownPurpose, template } from '../support/placement.ts';
+
+/** What a cluster of `left` or `right` may hold. They may take each other's clusters, but never share one. */
+export const SHARED = { tenants: 3, cpu: 5 };
+const WORKERS = 4;
+const MAX_LIVE_EACH = 12;
+
+const step = fc.record({
+  act: fc.constantFrom('create', 'create', 'create', 'create', 'delete', 'delete', 'delete', 'fail', 'found'),
+  kind: fc.constantFrom('left', 'right', 'solo', 'roomy'),
+  cpu: fc.integer({ min: 1, max: 3 }),
+  pick: fc.nat(),
+  pauseMs: fc.integer({ min: 20, max: 300 }),
+});
+
+/** The load: requests that come and go, creates that fail after admission, and Purposes that are used at once. */
+export class Tenants {
+  /** By uid: each request as its create returned it, when that was sent, and whether a delete was ever sent. */
+  readonly stored = new Map();
+  /** Every purpose has a template and no limit, so a refusal can only come from a stale cache. */
+  readonly refusals: string[] = [];
+  failedCalls = 0;
+  #steps = 0;
+  #stopped = false;
+  #workers: Promise<void>[] = [];
+
+  constructor(private readonly land: TestLandscape) {}
+
+  async start(seed: number) {
+    const shared = { ...template({ capacity: { cpu: SHARED.cpu } }), tenancyCount: SHARED.tenants };
+    await this.land.create(
+      provider(CLASS),
+      ...['left', 'right'].map((name) => purpose(name, { ...shared, scope: 'Namespaced' })),
+      ownPurpose('solo', template({ tenancy: 'Exclusive' })),
+      // Its one cluster has room for all, and is in a namespace where the others do not look.
+      ownPurpose('roomy', template({}, { namespace: 'roomy' })),
+      request('anchor', 'roomy'),
+    );
+    await this.land.granted('anchor');
+    this.#workers = Array.from({ length: WORKERS }, (_, i) => this.#work(i, seed));
+  }
+
+  /** Resolves when the load has gone on for a bit. */
+  async goOn() {
+    const enough = this.#steps + 10 * WORKERS;
+    while (this.#steps < enough) await sleep(50);
+  }
+
+  async stop() {
+    this.#stopped = true;
+    await Promise.all(this.#workers);
+  }
+
+  /** What Berth has yet to do, or has lost. */
+  async whatIsOwed(): Promise<string[]> {
+    const { items: requests } = await this.land.admin.list(ClusterRequests);
+    const { items: clusters } = await this.land.admin.list(Clusters);
+    const claims = new Set(clusters.flatMap((one) => claimsOf(one).map((uid) => `${keyOf(one.metadata)} ${uid}`)));
+    const owed = [...this.stored.values()]
+      .filter(
+        ({ object, deleted }) => !deleted && !requests.some(({ metadata }) => metadata.uid === object.metadata.uid),
+      )
+      .map(({ object }) => `${object.metadata.name} was stored, and is gone`);
+    for (const { metadata, status } of requests) {
+      const isClaimed = status?.cluster && claims.delete(`${keyOf(status.cluster)} ${metadata.uid}`);
+      if (metadata.deletionTimestamp) owed.push(`${metadata.name} is still terminating`);
+      else if (!isClaimed) owed.push(`${metadata.name} has no claimed cluster: ${JSON.stringify(status)}`);
+    }
+    return [...owed, ...[...claims].map((claim) => `No grant has the claim ${claim}`)];
+  }
+
+  async leave() {
+    for (const { metadata } of (await this.land.admin.list(ClusterRequests)).items)
+      await this.land.admin.delete(ClusterRequests, metadata);
+  }
+
+  async leftovers(): Promise<string[]> {
+    const lists = await Promise.all([ClusterRequests, Clusters].map((kind) => this.land.admin.list(kind)));
+    return lists.flatMap(({ items }) =>
+      items.map(({ kind, metadata }) => `${kind} ${keyOf(metadata)} was left behind`),
+    );
+  }
+
+  async #work(worker: number, seed: number) {
+    const steps = fc.sample(step, { seed: seed * WORKERS + worker, numRuns: 1000, unbiased: true });
+    const live = [];
+    for (let i = 0; !this.#stopped; i++) {
+      const next = steps[i % steps.length];
+      await this.#perform(next, `${worker}-${i}`, live).catch(({ status, message }) => {
+        if (status !== 500 && message.includes('denied the request')) this.refusals.push(message);
+        else this.failedCalls++;
+      });
+      this.#steps++;
+      await sleep(next.pauseMs);
+    }
+  }
+
+  async #perform({ act, kind, cpu, pick }, id: string, live) {
+    const { admin } = this.land;
+    if (live.length >= (act === 'delete' ? 1 : MAX_LIVE_EACH)) {
+      const [leaving] = live.splice(pick % live.length, 1);
+      leaving.deleted = true;
+      return admin.delete(ClusterRequests, leaving.object.metadata);
+    }
+    if (act === 'fail') {
+      const doomed = request(`never-${id}`, 'solo', {}, { labels: { doomed: 'not a label value' } });
+      return admin.create(ClusterRequests, doomed).catch((error) => error.status === 422 || Promise.reject(error));
+    }
+    const name = act === 'found' ? `solo-${id}` : kind;
+    if (act === 'found') await admin.create(Purposes, ownPurpose(name, template({ tenancy: 'Exclusive' })));
+    const sentAt = Date.now();
+    const entry = { sentAt, object: await admin.create(ClusterRequests, request(`r${id}`, name, needs({ cpu }))) };
+    this.stored.set(entry.object.metadata.uid, entry);
+    live.push(entry);
+  }
+}
