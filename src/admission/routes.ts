@@ -31,6 +31,9 @@ export interface Admission {
   metrics?: AdmissionMetrics;
 }
 
+/** A review that trickles in must not keep its place among the calls in flight. */
+const BODY_MS = 10_000;
+
 type Handler = (request: Request, response: Response) => Promise<void>;
 
 /** `/mutate` and `/validate` are for the API server. The same under `/peer` is for other replicas, and never passes on. */
@@ -89,9 +92,11 @@ function limitCalls({ maxCallsInFlight, metrics }: Admission): (handle: Handler)
       return;
     }
     inFlight++;
+    const late = setTimeout(() => request.complete || request.destroy(), BODY_MS);
     try {
       await handle(request, response);
     } finally {
+      clearTimeout(late);
       inFlight--;
     }
   };

@@ -4,15 +4,15 @@ import { type Address, type Listener, listen } from '../kube/listener.ts';
 import { Holder } from './holder.ts';
 import { type Admission, admissionRoutes } from './routes.ts';
 
-/** A review that trickles in must not keep its place among the calls in flight. */
-const PATIENCE = { requestTimeout: 10_000, connectionsCheckingInterval: 2000 };
+/** The API server dials spare connections. Until their first call they fall under `headersTimeout`, whose 408 would fail it. */
+const TIMEOUTS = { keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: KEEP_ALIVE_MS };
 
 export async function serveWebhooks(address: Address, admission: Admission): Promise<Listener> {
   const { identity, lease, state } = admission;
   const holder = new Holder(lease, identity, state.log);
   const server = createServer(
     // The API server shows no certificate. Replicas do, and their routes insist on it.
-    { ...identity.current, requestCert: true, rejectUnauthorized: false, keepAliveTimeout: KEEP_ALIVE_MS, ...PATIENCE },
+    { ...identity.current, requestCert: true, rejectUnauthorized: false, ...TIMEOUTS },
     admissionRoutes(admission, holder),
   );
   identity.onChange(() => server.setSecureContext(identity.current));

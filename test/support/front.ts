@@ -54,6 +54,8 @@ export class Front {
       this.#open.delete(socket);
       replica.destroy();
     });
+    // What the API server still sends must be read, or its hanging up would never be seen.
+    replica.on('close', () => socket.unpipe().end().resume());
     socket.pipe(replica, { end: true });
     replica.pipe(socket);
   }

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { Agent, request as httpsRequest } from 'node:https';
 import { text } from 'node:stream/consumers';
+import { connect } from 'node:tls';
 import getPort from 'get-port';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Purposes } from '../../../src/api/purpose.ts';
@@ -86,6 +87,7 @@ export function servingSuite(shared: { land: TestLandscape }) {
     await land.create(purpose('unwanted'));
     const idle = new Agent({ keepAlive: true });
     await review(idle);
+    const spare = connect({ host: '127.0.0.1', port: replica.port, ca });
 
     const slow = Array.from({ length: LIMIT }, () => open().on('error', () => {}));
     for (const call of slow) call.write('{');
@@ -97,6 +99,8 @@ export function servingSuite(shared: { land: TestLandscape }) {
     await expect.poll(scrape, { interval: 500 }).toContain('berth_admission_in_flight 0');
     // That took twice as long as Node keeps an idle connection by default. The API server keeps one for 90 s.
     expect(await review(idle)).toMatchObject({ status: 200, reused: true, headers: { 'keep-alive': 'timeout=120' } });
+    spare.write('GET / HTTP/1.1\r\nhost: berth\r\nconnection: close\r\n\r\n');
+    expect(await text(spare)).toMatch(/^HTTP\/1.1 404/);
     idle.destroy();
   });
 
