@@ -11,7 +11,7 @@ import { hasNameClash, isUsable } from './health.ts';
 import { type Address, digestOf, idOf, nameOf } from './identity.ts';
 import { explainRefusal } from './refusals.ts';
 import { CALL_MS, type Site, type Watch, Watches } from './watches.ts';
-import { apply, beingDeleted, bodyOf, makeWay, prune } from './writes.ts';
+import { apply, beingDeleted, bodyOf, holdsAny, makeWay, prune } from './writes.ts';
 
 const CALLS_AT_ONCE = 8;
 /** Against another writer who insists: after a burst, one object is written twice a second at most. */
@@ -111,15 +111,18 @@ export class ManagedObjects {
     });
   }
 
-  remove(entry: InventoryEntry): Progress {
+  /** A Namespace or CRD that would take one of `inhabitants` with it is only let go. */
+  remove(entry: InventoryEntry, inhabitants: readonly Address[]): Progress {
     const { client, confinedTo, log } = this.site;
     // The inventory can be written by a process with fewer rights than this one.
     if (confinedTo && entry.namespace !== confinedTo) return DONE;
     const work = async (): Promise<Progress> => {
       const kind = await this.#watches.discovery.servedKindOf(entry, this.#options);
       if (!kind || (confinedTo && !kind.namespaced)) return DONE;
-      const progress = await prune({ client, kind, options: this.#options }, entry);
-      if (progress === DONE) log.info({ set: entry.set, object: nameOf(entry) }, entry.keep ? 'Let go' : 'Pruned');
+      const line = { client, kind, options: this.#options };
+      const keep = entry.keep || (await holdsAny(line, entry, inhabitants));
+      const progress = await prune(line, { ...entry, keep });
+      if (progress === DONE) log.info({ set: entry.set, object: nameOf(entry) }, keep ? 'Let go' : 'Pruned');
       return progress;
     };
     return this.#attempts.run(idOf(entry), `prune ${entry.uid} ${entry.keep}`, () =>

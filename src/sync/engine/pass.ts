@@ -1,8 +1,8 @@
 import { KEPT_KINDS } from '../../api/resource-set.ts';
 import type { InventoryEntry, TargetStatus } from '../../api/resource-sync.ts';
-import { builtInKind, cycleThrough, groupOf, inDependencyOrder, inStages } from '../../landscape/sets/order.ts';
+import { builtInKind, cycleThrough, inDependencyOrder, inStages } from '../../landscape/sets/order.ts';
 import type { RenderedSet } from '../../landscape/sets/render.ts';
-import { BUSY, type Progress } from './attempts.ts';
+import { BUSY } from './attempts.ts';
 import { holdsOn, ownersOf } from './claims.ts';
 import { ailmentOf } from './health.ts';
 import { type Address, idOf, nameOf } from './identity.ts';
@@ -51,7 +51,7 @@ export class Pass {
     for (const [set, items] of placed) this.#applySet(set, items, owners);
 
     const claimed = new Set(all.flatMap((item) => ('id' in item ? item.id : item.ids)));
-    this.#pruneAllBut(claimed, wanted);
+    this.#pruneAllBut(claimed, all);
     this.objects.sweep((id) => claimed.has(id));
     return this.#result();
   }
@@ -114,18 +114,21 @@ export class Pass {
     return missing.length > 0 ? 'known' : 'all';
   }
 
-  #pruneAllBut(claimed: ReadonlySet<string>, wanted: readonly Wanted[]): void {
-    const leaving = [...this.#recorded].filter(([id, { set }]) => !claimed.has(id) && !holdsOn(this.#sets.get(set)));
+  #pruneAllBut(claimed: ReadonlySet<string>, items: readonly (Wanted | Unplaced)[]): void {
+    const stays = (id: string, { set }: InventoryEntry): boolean => claimed.has(id) || holdsOn(this.#sets.get(set));
+    const leaving = [...this.#recorded].filter(([id, entry]) => !stays(id, entry));
     if (leaving.length === 0) return;
-    const needed = new Set(wanted.flatMap(containersOf));
+    // The inventory counts too: it alone knows the objects of a set that is paused or cannot be rendered.
+    const staying = [...this.#recorded].filter(([id, entry]) => stays(id, entry)).map(([, entry]) => entry);
+    const inhabitants = [...staying, ...items.map(({ address }) => address)];
     // What replaces an object is applied first. A controller outlives the objects whose finalizers it must remove.
     const blocked = new Set([...this.#tallies.values()].filter((tally) => tally.settling).map(({ name }) => name));
     for (const stage of inStages(leaving, ([, entry]) => entry).reverse()) {
       const waiting = new Set(blocked);
       for (const [id, entry] of stage) {
         const set = this.#sets.get(entry.set);
-        const keep = (set ? isKept(entry, set) : entry.keep) || needed.has(`${entry.kind}/${entry.name}`);
-        const progress: Progress = waiting.has(entry.set) ? BUSY : this.objects.remove({ ...entry, keep });
+        const keep = set ? isKept(entry, set) : entry.keep;
+        const progress = waiting.has(entry.set) ? BUSY : this.objects.remove({ ...entry, keep }, inhabitants);
         if (progress.state === 'busy' || progress.state === 'waiting') blocked.add(entry.set);
         if (progress.state === 'done') this.#inventory.delete(id);
         else this.#tally(entry.set).leftovers = true;
@@ -157,9 +160,4 @@ export class Pass {
 function isKept(address: Address, set: RenderedSet): boolean {
   const kind = builtInKind(address);
   return KEPT_KINDS.some((kept) => kept === kind) && !set.prune?.includes(kind);
-}
-
-/** The Namespace and the CRD that the object would vanish with. */
-function containersOf({ address, watch }: Wanted): string[] {
-  return [`Namespace/${address.namespace}`, `CustomResourceDefinition/${watch.kind.plural}.${groupOf(address)}`];
 }

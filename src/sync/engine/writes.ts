@@ -5,9 +5,10 @@ import type { KubeClient } from '../../kube/client.ts';
 import { isAlreadyExists, isConflict } from '../../kube/errors.ts';
 import type { CallOptions } from '../../kube/transport.ts';
 import { cut } from '../../landscape/names.ts';
-import { builtInKind } from '../../landscape/sets/order.ts';
+import { builtInKind, groupOf } from '../../landscape/sets/order.ts';
 import type { RenderedSet } from '../../landscape/sets/render.ts';
 import { DONE, type Progress } from './attempts.ts';
+import type { Address } from './identity.ts';
 import { explainRefusal, isImmutableChange, isSafeToRecreate } from './refusals.ts';
 
 /** The calls for one object. */
@@ -90,6 +91,16 @@ export async function prune({ client, kind, options }: Line, entry: InventoryEnt
   if (!isTerminating(live)) await client.delete(kind, entry, { ...options, uid });
   const remains = await client.get(kind, entry, options);
   return remains && remains.metadata.uid === uid ? beingDeleted(remains) : DONE;
+}
+
+/** Whether one of `objects` would vanish with this Namespace or CRD. */
+export async function holdsAny(line: Line, container: Address, objects: readonly Address[]): Promise<boolean> {
+  const kind = builtInKind(container);
+  if (kind === 'Namespace') return objects.some(({ namespace }) => namespace === container.name);
+  if (kind !== 'CustomResourceDefinition') return false;
+  const crd = await line.client.get(line.kind, container, line.options);
+  const spec = (crd as { spec?: { group: string; names: { kind: string } } } | undefined)?.spec;
+  return objects.some((object) => groupOf(object) === spec?.group && object.kind === spec.names.kind);
 }
 
 export function beingDeleted({ metadata: { finalizers } }: KubeObject): Progress {

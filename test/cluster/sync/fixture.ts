@@ -40,8 +40,9 @@ export function useLandscape(): void {
   });
 }
 
-export async function restartFleet(): Promise<void> {
+export async function restartFleet(meanwhile?: () => Promise<unknown>): Promise<void> {
   await replica?.stop();
+  await meanwhile?.();
   replica = await landscape.startReplica({ controllers: ['sync'] });
 }
 

@@ -11,6 +11,7 @@ import {
   object,
   putSet,
   reportOn,
+  restartFleet,
   until,
   untilApplied,
   user,
@@ -92,6 +93,22 @@ export function pruningSuite() {
     await foreign.admin.request('PUT', '/api/v1/namespaces/pruned/finalize', {
       body: { ...holders('Pruned')[1], spec: {} },
     });
+  });
+
+  test("a CRD or Namespace is kept for another set's objects, also when that set is paused or Berth has just started", async () => {
+    const holders = [crd('Lodger'), object('v1', 'Namespace', 'asleep'), object('v1', 'Namespace', 'awake')];
+    const asleep = object('example.com/v1', 'Lodger', 'asleep', {}, { namespace: 'asleep' });
+    await putSet('landlord', { prune: ['CustomResourceDefinition', 'Namespace'], resources: holders });
+    await putSet('asleep', { dependsOn: ['landlord'], resources: [asleep] });
+    await putSet('awake', { dependsOn: ['landlord'], resources: [configMap('awake', {}, { namespace: 'awake' })] });
+    await Promise.all([untilApplied('asleep'), untilApplied('awake')]);
+    await putSet('asleep', {}, { annotations: { 'openmcp.cloud/operation': 'ignore' } });
+    await restartFleet(() => landscape.remove(ResourceSets, 'landlord'));
+
+    const deletions = () => writes().filter(({ method }) => method === 'DELETE');
+    await expect.poll(async () => deletions().length > 0 || (await inventoryOf('landlord')).length === 0).toBe(true);
+    expect(deletions().map(({ url }) => url.pathname)).toEqual([]);
+    expect(await user.get(asleep)).toBeDefined();
   });
 
   test('an object is still pruned when the version that it was written in is no longer served', async () => {
