@@ -42,7 +42,7 @@ async function extend(command: Command, signal: AbortSignal): Promise<void> {
   const { certDir, webhookListen } = flags;
   if (!certDir && command.getOptionValueSource('webhookListen') === 'cli')
     throw new Error('The pod webhook needs a certificate. Add --cert-dir, or leave out --webhook-listen.');
-  const { pino } = await import('pino');
+  const { default: pino } = await import('pino');
   const { loadConnection } = await import('../kube/connection.ts');
   const { runExtender } = await import('../extender/extender.ts');
   const webhook = certDir ? { listen: webhookListen, certDir } : undefined;

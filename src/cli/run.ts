@@ -89,7 +89,7 @@ Example:
 async function run(command: Command, signal: AbortSignal): Promise<void> {
   const flags = command.optsWithGlobals<RunFlags>();
   if (flags.dryRun) return printConfig(flags);
-  const { pino } = await import('pino');
+  const { default: pino } = await import('pino');
   const { loadConnection } = await import('../kube/connection.ts');
   const { serve } = await import('./serve.ts');
   const { checkConnection, withAdvice } = await import('./diagnosis.ts');

@@ -25,7 +25,7 @@ function parseCluster(text: string): NamespacedName {
 }
 
 async function sync(flags: SyncFlags, shutdown: AbortSignal): Promise<void> {
-  const { pino } = await import('pino');
+  const { default: pino } = await import('pino');
   const { withClient } = await import('./with-client.ts');
   const { syncOneCluster } = await import('../sync/dedicated.ts');
   await withClient(flags, (client) => syncOneCluster(flags.cluster, client, pino(), shutdown));
