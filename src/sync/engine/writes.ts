@@ -27,12 +27,22 @@ export function bodyOf(object: KubeObject, namespace: string | undefined, set: R
     [SyncLabel.required]: set.required ? name : undefined,
   };
   const bookkeeping = { uid: undefined, resourceVersion: undefined, managedFields: undefined };
-  const body = { ...object, metadata: { ...object.metadata, ...bookkeeping, namespace, labels } };
+  const body = { ...peaceable(object), metadata: { ...object.metadata, ...bookkeeping, namespace, labels } };
   if (builtInKind(object) !== 'Secret') return body as KubeObject;
   // Server-side apply does not track `stringData`, so a key that left it would stay.
   const { stringData, ...secret } = body as Secret;
   const texts = Object.values(stringData ?? {}).every((text) => typeof text === 'string');
   return (texts ? { ...secret, data: { ...secret.data, ...secretData(stringData ?? {}) } } : body) as KubeObject;
+}
+
+/** Without the fields over which sync and one of Kubernetes' controllers would undo each other's work for ever. */
+function peaceable(object: KubeObject & { aggregationRule?: unknown; spec?: object }): KubeObject {
+  const kind = builtInKind(object);
+  // Published manifests give an aggregated role `rules: []`, for the controller to fill.
+  if (kind === 'ClusterRole' && object.aggregationRule) return { ...object, rules: undefined } as KubeObject;
+  // A Job that is cleaned up would be put back, and run again.
+  if (kind === 'Job') return { ...object, spec: { ...object.spec, ttlSecondsAfterFinished: undefined } } as KubeObject;
+  return object;
 }
 
 /** Applies to the object with this uid only. Without one, it creates, or takes over what is there if `adopt`. */

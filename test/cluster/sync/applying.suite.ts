@@ -91,6 +91,24 @@ export function applyingSuite() {
     expect(await version()).toBe(before);
   });
 
+  test("sync does not fight Kubernetes over an aggregated role's rules or a finished Job", async () => {
+    const role = (name, rest, metadata?) => object('rbac.authorization.k8s.io/v1', 'ClusterRole', name, rest, metadata);
+    const labels = { 'example.com/part': 'true' };
+    const rules = [{ apiGroups: [''], resources: ['pods'], verbs: ['get'] }];
+    const whole = role('whole', { aggregationRule: { clusterRoleSelectors: [{ matchLabels: labels }] }, rules: [] });
+    const template = { spec: { restartPolicy: 'Never', containers: [{ name: 'once', image: 'example.com/once' }] } };
+    const job = object('batch/v1', 'Job', 'once', { spec: { ttlSecondsAfterFinished: 0, suspend: true, template } });
+    await putSet('peace', { resources: [whole, role('part', { rules }, { labels }), job] });
+    await untilApplied('peace');
+    expect((await user.get(job)).spec.ttlSecondsAfterFinished).toBeUndefined();
+
+    await expect.poll(async () => (await user.get(whole)).rules).toEqual(rules);
+    // In a fight, each of the controller's writes would be answered by one that empties the rules.
+    const { resourceVersion } = (await user.get(whole)).metadata;
+    await catchUp();
+    expect(await user.get(whole)).toMatchObject({ rules, metadata: { resourceVersion } });
+  });
+
   test('a changed immutable field recreates an object, unless data would be lost or the new one is invalid', async () => {
     const binding = (role) =>
       object('rbac.authorization.k8s.io/v1', 'RoleBinding', 'fixed', {
