@@ -18,6 +18,8 @@ await build({
   lineLimit: 200,
   legalComments: 'linked',
   // CommonJS dependencies call `require` for Node's own modules.
-  banner: { js: "import { createRequire as requireAt } from 'node:module'; const require = requireAt(import.meta.url);" },
+  banner: {
+    js: "import { createRequire as requireAt } from 'node:module'; const require = requireAt(import.meta.url);",
+  },
   logLevel: 'warning',
 });

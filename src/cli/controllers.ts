@@ -1,9 +1,11 @@
+import { env } from 'node:process';
 import { continuousAudit } from '../audit/continuous.ts';
 import { accessRouting } from '../controllers/access/routing.ts';
 import { controlPlanes } from '../controllers/control-planes/control-planes.ts';
 import { providerInstalls } from '../controllers/installs/installs.ts';
 import { scheduler } from '../controllers/scheduling/scheduler.ts';
 import type { Connection } from '../kube/connection.ts';
+import type { Images } from '../landscape/sets/values.ts';
 import { builtInProviders, type ProviderOptions } from '../providers/providers.ts';
 import type { Controller } from '../state/state.ts';
 import { fleetSync } from '../sync/fleet.ts';
@@ -14,6 +16,8 @@ export interface ControllerOptions extends ProviderOptions {
   /** The landscape's name, which providers are told. */
   environment?: string;
   orphanGraceMs?: number;
+  /** Absent is what the environment says. */
+  images?: Images;
 }
 
 /** The controllers that `--controllers` names. The first three have the Go operator's names. */
@@ -23,7 +27,7 @@ export function chooseControllers(options: ControllerOptions, platform: Connecti
     ['deploymentcontroller', providerInstalls({ environment: options.environment ?? 'default' })],
     ['accessrequest', accessRouting()],
     ['controlplane', controlPlanes()],
-    ['sync', fleetSync()],
+    ['sync', fleetSync(options.images ?? { berth: env.BERTH_IMAGE, scheduler: env.BERTH_SCHEDULER_IMAGE })],
     ['audit', continuousAudit()],
     ...Object.entries(builtInProviders(options, platform)),
   ]);

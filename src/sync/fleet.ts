@@ -7,7 +7,7 @@ import { ResourceSyncs, SYNC_FINALIZER } from '../api/resource-sync.ts';
 import { unlessAborted } from '../kube/abort.ts';
 import { type Outcome, WorkQueue } from '../kube/queue.ts';
 import { setsFor } from '../landscape/sets/selection.ts';
-import { ownNamespace } from '../landscape/sets/values.ts';
+import { type Images, ownNamespace } from '../landscape/sets/values.ts';
 import { sourceRef } from '../state/set-sources.ts';
 import type { Controller, State } from '../state/state.ts';
 import { Member } from './member.ts';
@@ -17,11 +17,11 @@ import { Volunteers } from './volunteers.ts';
 const WORKERS = 8;
 
 /** Keeps every cluster stocked with the sets that select it. */
-export function fleetSync(): Controller {
-  return runFleet;
+export function fleetSync(images: Images): Controller {
+  return (state, leading) => runFleet(state, images, leading);
 }
 
-async function runFleet(state: State, leading: AbortSignal): Promise<void> {
+async function runFleet(state: State, images: Images, leading: AbortSignal): Promise<void> {
   const { cache, client, log } = state;
   const queue = new WorkQueue({ name: 'fleet', log, workers: WORKERS, reconcile });
   /** By the cluster's own namespace. A cluster that no set has ever selected is not among them. */
@@ -53,7 +53,7 @@ async function runFleet(state: State, leading: AbortSignal): Promise<void> {
     const sets = setsFor(cluster, cache.of(ResourceSets).values());
     const isNew = !known && !sync && !hasFinalizer(cluster, SYNC_FINALIZER);
     if (isNew && (sets.length === 0 || isPaused(cluster) || isTerminating(cluster))) return undefined;
-    const member = known?.member ?? new Member(ref, { state, volunteers, leading }, () => queue.add(key));
+    const member = known?.member ?? new Member(ref, { state, volunteers, images, leading }, () => queue.add(key));
     members.set(home, { key, uid: cluster.metadata.uid, member });
     return isTerminating(cluster) ? member.release(cluster) : member.sync(cluster, sets);
   }

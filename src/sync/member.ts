@@ -6,6 +6,7 @@ import type { ResourceSet, Target } from '../api/resource-set.ts';
 import { FLEET, ResourceSyncs, SYNC_FINALIZER, type TargetStatus } from '../api/resource-sync.ts';
 import type { Outcome } from '../kube/queue.ts';
 import type { RenderedSet } from '../landscape/sets/render.ts';
+import type { Images } from '../landscape/sets/values.ts';
 import type { State } from '../state/state.ts';
 import { Access } from './access.ts';
 import { Engine } from './engine/engine.ts';
@@ -27,6 +28,7 @@ const CONNECTING = { reason: 'Connecting', message: 'The cluster has not answere
 export interface Fleet {
   state: State;
   volunteers: Volunteers;
+  images: Images;
   leading: AbortSignal;
 }
 
@@ -108,7 +110,8 @@ export class Member {
     const connection = granted && 'connection' in granted ? granted.connection : undefined;
 
     const due = sets.filter(({ spec }) => connection || spec.target === 'ClusterNamespace');
-    const { sets: rendered, againAfterMs } = await this.#renderer.render(due, { cluster, ca: connection?.ca });
+    const facts = { cluster, images: this.fleet.images, ca: connection?.ca };
+    const { sets: rendered, againAfterMs } = await this.#renderer.render(due, facts);
     const inCluster = forTarget('UserCluster', rendered, this.ledger.status?.clusterNamespace);
     const atHome = forTarget('ClusterNamespace', rendered, this.ledger.status?.userCluster);
     return {

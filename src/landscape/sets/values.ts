@@ -4,9 +4,16 @@ import { Label } from '../../api/keys.ts';
 import type { ObjectRef } from '../../api/meta.ts';
 import { cut, h8 } from '../names.ts';
 
+/** What Berth was told to run in the clusters. A Berth that runs outside a pod may know neither. */
+export interface Images {
+  berth?: string;
+  scheduler?: string;
+}
+
 /** What a template is filled from. */
 export interface Facts {
   cluster: Cluster;
+  images?: Images;
   /** PEM. Known once Berth has access to the cluster. */
   ca?: string;
   /** Of the set's certificates, by their Secret's name. */
@@ -38,6 +45,8 @@ export const VALUES: ReadonlyMap<string, Value> = new Map<string, Value>([
   ['cluster.endpoints.*.url', ({ cluster }, name) => endpointOf(cluster, name)],
   ['cluster.endpoints.*.host', ({ cluster }, name) => urlOf(cluster, name)?.hostname.replace(/^\[|\]$/g, '')],
   ['cluster.endpoints.*.port', ({ cluster }, name) => portOf(urlOf(cluster, name))],
+  ['images.berth', ({ images }) => images?.berth || undefined],
+  ['images.scheduler', ({ images }) => images?.scheduler || undefined],
   ['certificates.*.fingerprint', ({ fingerprints }, name) => fingerprints?.get(name)],
 ]);
 
