@@ -6,7 +6,8 @@ metadata:
   annotations:
     cert-manager.io/inject-ca-from: berth-system/berth-serving
 webhooks:
-  - name: requests.landscape.openmcp.cloud
+  # Named apart from the mutating one, because audit annotations are keyed by the name and the first value stays.
+  - name: requests.rules.landscape.openmcp.cloud
     admissionReviewVersions: [v1]
     clientConfig:
       service: { namespace: berth-system, name: berth, path: /validate }

@@ -52,7 +52,9 @@ export async function resolveRequest(
   if (decision.outcome === 'waits') {
     const [reason] = decision.reasons;
     if (!call.dryRun) holds.release(request.key);
-    return admit(object, { verdict: 'waits', rules: reason.rule }, [`This request waits. ${formatViolation(reason)}`]);
+    return admit(object, { verdict: 'waits', rules: `${reason.rule}=Waits` }, [
+      `This request waits. ${formatViolation(reason)}`,
+    ]);
   }
   const { cluster } = decision;
   const { violations, warnings } = remarksOn(request, cluster, landscape);

@@ -89,7 +89,14 @@ const exception = z
       .describe('When the exception ends: a time with its zone, or a date, which counts to its end in UTC.'),
     reason: z.string().trim().min(1, 'must say why').max(512).describe('Why it is needed.'),
   })
-  .refine(({ namespace, name }) => Boolean(namespace ?? name), 'needs a name, a namespace or both');
+  .superRefine(({ kind, namespace, name }, context) => {
+    const problem = (field: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [field], message });
+    const namespaced = ['Placement', 'Cluster', 'ClusterRequest', 'AccessRequest'].includes(kind);
+    if (namespaced && !namespace) problem('namespace', `is required for ${kind}`);
+    if (!namespaced && namespace) problem('namespace', `must be left out: ${kind} has none`);
+    if (!namespaced && !name) problem('name', `is required for ${kind}`);
+  });
 export type PolicyException = z.output<typeof exception>;
 
 const spec = z.object({

@@ -17,7 +17,7 @@ export const versionRange = versionText
     error: ({ input }) => `${JSON.stringify(input)} is not a version: write "1.34", ">=1.33" or ">=1.32 <1.35"`,
     abort: true,
   })
-  .refine((range) => lowestVersionIn(range) !== undefined, 'no version is within both bounds');
+  .refine((range) => someVersionIn(range) !== undefined, 'no version is within both bounds');
 
 /** `1.34` as a range takes any of its patch releases. Suffixes such as `-gke.1` are ignored. */
 export function versionSatisfies(version: string | undefined, range: string): boolean {
@@ -25,8 +25,14 @@ export function versionSatisfies(version: string | undefined, range: string): bo
   return parsed !== null && satisfies(parsed, range.replace(',', ' '));
 }
 
-export function lowestVersionIn(range: string): string | undefined {
-  return minVersion(range.replace(',', ' '))?.version.replace(/\.0$/, '');
+/** The lowest version in a range or, where it has only an upper bound, the highest minor version. */
+export function someVersionIn(range: string): string | undefined {
+  const lowest = minVersion(range.replace(',', ' '))?.version.replace(/\.0$/, '');
+  if (lowest !== '0.0') return lowest;
+  const { major = 0, minor = 0 } = coerce(range) ?? {};
+  return [`${major}.${minor}`, `${major}.${Math.max(0, minor - 1)}`].find((version) =>
+    versionSatisfies(version, range),
+  );
 }
 
 export function compareVersions(a: string, b: string): number {

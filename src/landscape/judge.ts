@@ -5,7 +5,7 @@ import { isA, isTerminating, type KubeObject } from '../api/meta.ts';
 import { Purposes } from '../api/purpose.ts';
 import { clusterInfo } from './cluster-info.ts';
 import { requestInfo } from './request-info.ts';
-import type { Rule, Subjects, Violation } from './rules/rule.ts';
+import { addedTo, type Rule, type Subjects, type Violation } from './rules/rule.ts';
 import { RULES } from './rules/rules.ts';
 import type { View } from './view.ts';
 
@@ -40,9 +40,5 @@ export function checkObject(object: KubeObject, view: View): Violation[] {
 export function checkUpdate(before: KubeObject, after: KubeObject, view: View): Violation[] {
   const changes = check('change', { before, after }, view);
   if (isTerminating(before)) return changes;
-  const old = checkObject(before, view);
-  const added = checkObject(after, view).filter(
-    (violation) => !old.some(({ rule, about }) => rule === violation.rule && about === violation.about),
-  );
-  return [...changes, ...added];
+  return [...changes, ...addedTo(checkObject(before, view), checkObject(after, view))];
 }

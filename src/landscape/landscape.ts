@@ -1,6 +1,7 @@
 import type { Cluster } from '../api/cluster.ts';
 import type { ClusterProvider } from '../api/cluster-provider.ts';
 import type { ClusterRequest } from '../api/cluster-request.ts';
+import { findCondition } from '../api/conditions.ts';
 import { Catalog } from './catalog.ts';
 import { type ClusterInfo, clusterInfo } from './cluster-info.ts';
 import { MultiMap } from './multi-map.ts';
@@ -27,6 +28,7 @@ export class Landscape extends Catalog {
   readonly #requestsByUid = new Map<string, RequestInfo>();
   readonly #requestsByTarget = new MultiMap();
   readonly #clustersByClaim = new MultiMap();
+  readonly #withOrphans = new Set<string>();
 
   /** Stored and planned clusters. */
   get clusters(): ReadonlyMap<string, ClusterInfo> {
@@ -35,6 +37,10 @@ export class Landscape extends Catalog {
 
   get requests(): ReadonlyMap<string, RequestInfo> {
     return this.#requests;
+  }
+
+  get hasOrphans(): boolean {
+    return this.#withOrphans.size > 0;
   }
 
   /** The union of the cluster's claims, the stored requests that name it, and holds. Not to be changed. */
@@ -109,9 +115,13 @@ export class Landscape extends Catalog {
     this.#recount(cluster.key, request.key);
   }
 
+  heldOn(requestKey: string): string | undefined {
+    return this.#holds.get(requestKey)?.clusterKey;
+  }
+
   /** Ends a request's hold, if it has one, and tells which cluster it was on. */
   release(requestKey: string): string | undefined {
-    const clusterKey = this.#holds.get(requestKey)?.clusterKey;
+    const clusterKey = this.heldOn(requestKey);
     this.#holds.delete(requestKey);
     if (clusterKey) this.#recount(clusterKey, requestKey);
     return clusterKey;
@@ -123,7 +133,10 @@ export class Landscape extends Catalog {
     if (request?.target === clusterKey && !request.terminating) {
       // A grant whose claim was lost is still a grant, and the binder writes the claim again.
       if (request.granted) return { id, basis: 'claim', request };
-      return { id, basis: request.pinned ? 'pin' : 'answer', request };
+      if (!request.pinned) return { id, basis: 'answer', request };
+      // Anyone can pin anything. A pin that was never checked, or found not to fit, must not keep others out.
+      const blocked = findCondition(request.object.status?.conditions, 'Granted')?.status === 'False';
+      if (!blocked && this.schedules(request.object)) return { id, basis: 'pin', request };
     }
     const hold = this.#holds.get(id);
     return hold?.clusterKey === clusterKey ? { id, basis: 'hold', request: hold.request } : undefined;
@@ -142,6 +155,8 @@ export class Landscape extends Catalog {
     const usage = this.#usage.get(clusterKey) ?? new Usage();
     if (tenant) usage.set(tenant);
     else usage.delete(id);
+    if (usage.count('orphan') > 0) this.#withOrphans.add(clusterKey);
+    else this.#withOrphans.delete(clusterKey);
 
     if (usage.size > 0) {
       this.#usage.set(clusterKey, usage);

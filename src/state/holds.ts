@@ -17,7 +17,9 @@ export class Holds {
   ) {}
 
   take(request: RequestInfo, cluster: ClusterInfo): void {
-    this.release(request.key);
+    // A retry that comes to the same cluster frees nothing, so it wakes nobody.
+    if (this.landscape.heldOn(request.key) !== cluster.key) this.release(request.key);
+    clearTimeout(this.#timers.get(request.key));
     this.landscape.hold(request, cluster);
     this.#timers.set(request.key, setTimeout(() => this.release(request.key), this.lifetimeMs).unref());
   }

@@ -1,11 +1,13 @@
 import { ClusterRequests } from '../../api/cluster-request.ts';
 import { Finalizer } from '../../api/keys.ts';
+import { isNotFound, messageOf } from '../../kube/errors.ts';
 import { type Outcome, WorkQueue } from '../../kube/queue.ts';
 import { withAnswer } from '../../landscape/mutation/complete.ts';
 import { place } from '../../landscape/placement/place.ts';
 import { oldestFirst, type RequestInfo } from '../../landscape/request-info.ts';
+import { isStale } from '../../state/cache.ts';
 import type { State } from '../../state/state.ts';
-import { reportViolation } from './request-status.ts';
+import { reportViolation, reportWaiting } from './request-status.ts';
 import { onRoomOrRulesChange } from './triggers.ts';
 
 const WORKERS = 8;
@@ -43,11 +45,25 @@ export function runPlacer(state: State, leading: AbortSignal): Promise<void> {
     const decision = place(request, landscape, request.uid);
     if (decision.outcome !== 'placed') return reportViolation(request, decision.reasons[0], state);
     holds.take(request, decision.cluster);
-    await answer(request, decision.cluster.key).finally(() => holds.release(request.key));
+    // The hold ends when the request next changes, with this write or another.
+    await answer(request, decision.cluster.key);
   }
 
-  async function answer({ object }: RequestInfo, clusterKey: string): Promise<void> {
-    await cache.replace(ClusterRequests, withAnswer(object, clusterKey));
+  async function answer(request: RequestInfo, clusterKey: string): Promise<void> {
+    try {
+      await cache.replace(ClusterRequests, withAnswer(request.object, clusterKey));
+    } catch (error) {
+      if (isStale(error) || isNotFound(error)) holds.release(request.key);
+      else if (!request.granted) {
+        await reportWaiting(
+          request,
+          'AnswerNotWritten',
+          `Cannot write the answer: ${messageOf(error)}. Berth keeps trying.`,
+          state,
+        );
+      }
+      throw error;
+    }
   }
 
   const queue = new WorkQueue({ name: 'placer', log, workers: WORKERS, reconcile });

@@ -63,6 +63,15 @@ const FILTERS: readonly Filter[] = [
     advice: 'Change or drop spec.requirements.class.',
   },
   {
+    name: 'class',
+    objection: ({ request: { requirements }, purpose, cluster }, { landscape }) =>
+      cluster.planned &&
+      requirements.class !== purpose.spec.template?.spec.class &&
+      landscape.providersOf(requirements.class).some((provider) => provider.spec.builtIn === 'existing') &&
+      `cannot be made: class "${requirements.class}" only registers clusters that exist`,
+    advice: 'Change or drop spec.requirements.class.',
+  },
+  {
     name: 'version',
     objection({ request: { requirements }, cluster }, { landscape }): Objection {
       if (!requirements.kubernetesVersion) return false;

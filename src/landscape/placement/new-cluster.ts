@@ -3,7 +3,7 @@ import { headOf } from '../../api/definition.ts';
 import { Annotation, Label } from '../../api/keys.ts';
 import { keyOf, type NamespacedName } from '../../api/meta.ts';
 import type { ClusterTemplate, Purpose } from '../../api/purpose.ts';
-import { compareVersions, lowestVersionIn, versionSatisfies } from '../../api/version.ts';
+import { compareVersions, someVersionIn, versionSatisfies } from '../../api/version.ts';
 import type { Catalog } from '../catalog.ts';
 import { type ClusterInfo, clusterInfo } from '../cluster-info.ts';
 import { completeCluster } from '../mutation/complete.ts';
@@ -28,7 +28,7 @@ export function planCluster(
     `${template.metadata?.name && isSingleton(purpose) ? template.metadata.name : request.purpose}-`;
 
   let name = firstName(request, purpose, prefix, entropy);
-  for (let salt = 1; isTaken(keyOf({ namespace, name }), view); salt++) {
+  for (let salt = 1; isTaken(keyOf({ namespace, name }), request, view); salt++) {
     name = cut(prefix + h8(request.key, String(salt)), MAX_NAME);
   }
   return clusterFrom(template, request, { namespace, name }, view.landscape);
@@ -75,8 +75,9 @@ function firstName(request: RequestInfo, purpose: Purpose, prefix: string, entro
 }
 
 /** A name that a waiting pin refers to is taken too: its Cluster may be on its way back from a backup. */
-function isTaken(key: string, view: View): boolean {
-  return view.cluster(key) !== undefined || view.usageOf(key).size > 0 || view.landscape.arrivingClusters.has(key);
+function isTaken(key: string, request: RequestInfo, view: View): boolean {
+  const named = view.landscape.requestsNaming(key).some((other) => other.key !== request.key && !other.terminating);
+  return view.cluster(key) !== undefined || named || view.landscape.arrivingClusters.has(key);
 }
 
 /** A template's profile and provider settings mean nothing to another class. */
@@ -96,5 +97,5 @@ function versionFor(spec: ClusterSpec, range: string | undefined, catalog: Catal
     (a, b) => Number(a.deprecated ?? false) - Number(b.deprecated ?? false) || compareVersions(b.version, a.version),
   );
   const best = offered.find(({ version }) => versionSatisfies(version, range)) ?? offered[0];
-  return best?.version ?? lowestVersionIn(range);
+  return best?.version ?? someVersionIn(range);
 }

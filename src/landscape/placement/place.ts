@@ -1,6 +1,6 @@
 import { Clusters } from '../../api/cluster.ts';
 import { refOf } from '../../api/meta.ts';
-import { isExclusive, type Purpose } from '../../api/purpose.ts';
+import type { Purpose } from '../../api/purpose.ts';
 import type { ClusterInfo } from '../cluster-info.ts';
 import { check } from '../judge.ts';
 import type { Landscape } from '../landscape.ts';
@@ -46,7 +46,11 @@ function checkPin(request: RequestInfo, target: string, purpose: Purpose, view: 
   const reasons = misfits(placementOn(cluster, request, purpose, view), view);
   if (!isSome(reasons)) return { outcome: 'placed', cluster };
   const settled = view.ignoring('hold', 'orphan');
-  const lasting = misfits(placementOn(cluster, request, purpose, settled), settled);
+  // A backup may have been taken while the cluster took no new requests. Its old ones must still be stored.
+  const restoring = view.usageOf(target).count('orphan') > 0;
+  const lasting = misfits(placementOn(cluster, request, purpose, settled), settled).filter(
+    ({ about }) => !restoring || about !== 'unschedulable',
+  );
   return isSome(lasting) ? { outcome: 'refused', reasons: lasting } : { outcome: 'waits', reasons };
 }
 
@@ -54,9 +58,9 @@ function choose(request: RequestInfo, purpose: Purpose, view: View, entropy: str
   const existing = bestFit(request, purpose, view);
   if (existing) return { outcome: 'placed', cluster: existing };
 
-  // Its own cluster is still there, under the claim of its former self. A second one would strand the data.
-  if (isExclusive(purpose) && bestFit(request, purpose, view.ignoring('orphan'))) {
-    return passing(request, 'the claim of an earlier request of the same name is still on its cluster');
+  // Such claims are soon swept or taken up again. A new cluster could be needless, or strand an Exclusive one's data.
+  if (view.landscape.hasOrphans && bestFit(request, purpose, view.ignoring('orphan'))) {
+    return passing(request, 'the cluster that would hold it has claims of requests that do not exist');
   }
 
   const plan = planCluster(request, purpose, view, entropy);

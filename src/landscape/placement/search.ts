@@ -1,5 +1,5 @@
 import { isExclusive, type Purpose } from '../../api/purpose.ts';
-import type { ClusterInfo } from '../cluster-info.ts';
+import { type ClusterInfo, nameOf } from '../cluster-info.ts';
 import { check } from '../judge.ts';
 import { denials } from '../policy/enforcement.ts';
 import type { RequestInfo } from '../request-info.ts';
@@ -29,10 +29,15 @@ export function candidatesFor(request: RequestInfo, purpose: Purpose, view: View
 export function objections(placement: Placement, view: View): Violation[] {
   const { request, purpose, cluster, usage } = placement;
   const found = misfits(placement, view);
+  if (found.length > 0) return found;
   const limit = purpose.spec.tenancyCount;
-  return found.length === 0 && limit && usage.size >= limit
-    ? [full(cluster, usage.size, request.purpose, limit)]
-    : found;
+  if (limit && usage.size >= limit) return [full(cluster, usage.size, request.purpose, limit)];
+  // After a restore, those requests are on their way back, and nobody knows how much room they need.
+  if (cluster.capacity && request.resources.size > 0 && usage.count('orphan') > 0) {
+    const message = `${nameOf(cluster)} has claims of unknown requests`;
+    return [{ rule: 'request-fits', about: 'orphans', message, advice: 'Try again when they have been swept.' }];
+  }
+  return [];
 }
 
 /** Why a cluster cannot be created for a request. */

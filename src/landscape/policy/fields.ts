@@ -7,7 +7,7 @@ import { asLoop, nodesOf } from './syntax.ts';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
-const METADATA = ['name', 'namespace', 'generateName', 'uid', 'labels', 'annotations', 'finalizers', 'ownerReferences'];
+const METADATA = ['name', 'namespace', 'generateName', 'labels', 'annotations', 'finalizers', 'ownerReferences'];
 
 /** The first field that an expression selects and none of its kinds has. Such a rule would fail, or never apply. */
 export function unknownField(expression: ASTNode, kinds: SubjectKind[]): string | undefined {

@@ -1,11 +1,12 @@
+import type { Cluster } from '../../api/cluster.ts';
 import { Namespaces } from '../../api/core.ts';
 import { type KubeObject, keyOf } from '../../api/meta.ts';
 import { isBuiltIn, type Policy, type PolicyRule, RULE_IDS } from '../../api/policy.ts';
 import type { Problem } from '../../api/problems.ts';
 import type { Catalog } from '../catalog.ts';
-import { nameOf } from '../cluster-info.ts';
+import { type ClusterInfo, nameOf } from '../cluster-info.ts';
 import { didYouMean } from '../phrases.ts';
-import type { Rule, Violation } from '../rules/rule.ts';
+import { addedTo, type Rule, type Violation } from '../rules/rule.ts';
 import { compile, type Expression } from './expression.ts';
 import { asStored, asWritten, namespaceOf } from './variables.ts';
 
@@ -17,12 +18,25 @@ export const ownRules: Rule = {
   provider: (provider, { landscape }) => checkOne(provider, landscape),
   object: (object, { landscape }) => checkOne(object, landscape),
 
-  placement: ({ request, cluster }, { landscape }) =>
-    run('Placement', request.object, `ClusterRequest ${request.key} on ${nameOf(cluster)}`, landscape, () => ({
+  placement: ({ request, cluster }, { landscape }) => [
+    ...run('Placement', request.object, `ClusterRequest ${request.key} on ${nameOf(cluster)}`, landscape, () => ({
       request: asWritten(request.object),
       cluster: asStored(cluster.object),
     })),
+    ...addedWith(request.purpose, cluster, landscape),
+  ],
 };
+
+/** The binder's write does not pass admission, so what a new purpose would break on the Cluster is asked here. */
+function addedWith(purpose: string, cluster: ClusterInfo, catalog: Catalog): Violation[] {
+  if (catalog.policies.size === 0 || cluster.purposes.includes(purpose)) return [];
+  const grown: Cluster = {
+    ...cluster.object,
+    spec: { ...cluster.object.spec, purposes: [...cluster.purposes, purpose] },
+  };
+  const found = checkOne(grown, catalog, `${nameOf(cluster)} with purpose "${purpose}"`);
+  return found.length > 0 ? addedTo(checkOne(cluster.object, catalog), found) : [];
+}
 
 /** What keeps a Policy's rules from working, beyond its schema. */
 export function policyProblems({ spec: { rules = [] } }: Policy): Problem[] {

@@ -39,13 +39,12 @@ function remembered(memory: WeakMap<KubeObject, unknown>, object: KubeObject, pr
       name,
       namespace,
       generateName,
-      uid,
       labels = {},
       annotations = {},
       finalizers,
       ownerReferences,
     } = prepared.metadata;
-    const metadata = { name, namespace, generateName, uid, labels, annotations, finalizers, ownerReferences };
+    const metadata = { name, namespace, generateName, labels, annotations, finalizers, ownerReferences };
     // To CEL, a JavaScript number is a double and a bigint is an int.
     const integers = (_key: string, value: unknown): unknown =>
       Number.isInteger(value) ? BigInt(value as number) : value;

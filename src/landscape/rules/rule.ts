@@ -52,3 +52,9 @@ export type Rule = { [On in keyof Subjects]?: (subject: Subjects[On], view: View
 export function formatViolation({ rule, message, advice }: Violation): string {
   return `${rule}: ${message}. ${advice}`;
 }
+
+export function addedTo(old: Violation[], now: Violation[]): Violation[] {
+  return now.filter(
+    (violation) => !old.some(({ rule, about }) => rule === violation.rule && about === violation.about),
+  );
+}

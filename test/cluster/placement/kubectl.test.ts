@@ -209,6 +209,15 @@ describe('a request that waits', () => {
     await expect.poll(async () => (await land.get(Clusters, 'early')).spec.profile).toBe('late-profile');
   });
 
+  test('an answer that cannot be written says so', async () => {
+    const annotations = { 'openmcp.cloud/operation': 'ignore', bulk: 'x'.repeat(256 * 1024 - 40) };
+    await land.create(request('bulky', 'early', {}, { annotations }));
+    await land.patch(ClusterRequests, 'bulky', { metadata: { annotations: { 'openmcp.cloud/operation': null } } });
+    await expect.poll(() => waitingReason(land, 'bulky')).toMatch(/^Cannot write the answer: .*Too long/);
+    await land.patch(ClusterRequests, 'bulky', { metadata: { annotations: { bulk: null } } });
+    expect(await land.granted('bulky')).toBe('default/early');
+  });
+
   test('resources on a cluster without a capacity get a warning', async () => {
     expect((await succeeds('apply', request('unbounded', 'early', needs({ cpu: 1 })))).stderr).toContain(
       'states no capacity',

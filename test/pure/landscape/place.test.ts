@@ -6,7 +6,7 @@ import { requestInfo } from '../../../src/landscape/request-info.ts';
 import { formatViolation } from '../../../src/landscape/rules/rule.ts';
 import { indexOf } from '../../support/index-of.ts';
 import { needs, pin, policy, profile, provider, purpose, request } from '../../support/objects.ts';
-import { answered, claimed, granted, ready, terminating } from './fixtures.ts';
+import { answered, claimed, granted, pinned, ready, terminating } from './fixtures.ts';
 
 const template = (spec = {}, metadata = {}) => ({ template: { metadata, spec: { class: 'c', ...spec } } });
 const world = (purposeSpec, ...objects) => indexOf(provider('c'), provider('d'), purpose('w', purposeSpec), ...objects);
@@ -215,6 +215,39 @@ describe('a pin', () => {
   ])('%s', (_name, objects, spec, expected) => {
     expect(outcome(world(template(), objects), { ...pin('a'), ...spec })).toMatch(expected);
   });
+});
+
+test.each([
+  ['was never checked', { metadata: { annotations: { [Annotation.operation]: 'ignore' } } }],
+  ['was found not to fit', { status: { conditions: [{ type: 'Granted', status: 'False' }] } }],
+])('a pin that %s takes no room, lends no purpose, and keeps its name', (_name, { metadata, status }) => {
+  const squatter = (target) => ({ ...pinned('x', 'w', target, needs({ cpu: 1000 }), metadata), status });
+  expect(outcome(world({}, serving('a', { capacity: { cpu: 1 } }), squatter('a')), needs({ cpu: 1 }))).toBe('a');
+  expect(outcome(world({}, claimed('a', { purposes: ['other'] }), squatter('a')))).toMatch(
+    /^refused .*purpose-sharing/,
+  );
+  expect(outcome(world(template(), squatter('w')))).toMatch(/^\+w-/);
+});
+
+test('during a restore, a new request waits rather than take the room, and an old one is stored despite a cordon', () => {
+  const restored = (spec) => world(template(), serving('a', { capacity: { cpu: 4 }, ...spec }, ['gone']));
+  expect(outcome(restored(), needs({ cpu: 2 }))).toMatch(/^waits .*requests that do not exist/);
+  expect(outcome(restored(), { ...pin('a'), ...needs({ cpu: 4 }) })).toBe('a');
+  expect(outcome(restored({ unschedulable: true }), pin('a'))).toMatch(/^waits .*unschedulable/);
+});
+
+test.each([
+  ['>=1.33', '1.33'],
+  ['<=1.34', '1.34'],
+  ['<1.35', '1.34'],
+])('where no profile lists versions, a new cluster for %s gets %s', (kubernetesVersion, version) => {
+  const { cluster } = decide(world(template()), request('r', 'w', { requirements: { kubernetesVersion } }));
+  expect(cluster.object.spec.kubernetes).toEqual({ version });
+});
+
+test('no cluster is made for a class that only registers them', () => {
+  const landscape = world(template(), provider('existing', { builtIn: 'existing' }));
+  expect(outcome(landscape, { requirements: { class: 'existing' } })).toMatch(/^refused .*only registers/);
 });
 
 test('a refusal names the nearest miss, counts the rest, and says why none is created', () => {

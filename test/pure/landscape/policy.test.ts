@@ -58,7 +58,14 @@ describe('an expression', () => {
 
 describe('a Policy is refused', () => {
   const ten = '[0,1,2,3,4,5,6,7,8,9]';
-  const exception = { rule: 'known-purpose', kind: 'Cluster', name: 'a', until: '2027-06-30', reason: 'why' };
+  const exception = {
+    rule: 'known-purpose',
+    kind: 'Cluster',
+    namespace: 'n',
+    name: 'a',
+    until: '2027-06-30',
+    reason: 'why',
+  };
   test.each([
     [{ rules: [own('object.spec.purpose ==')] }, /expression: .*at character \d+/],
     [{ rules: [own('cluster.spec.class == "a"')] }, /Unknown variable: cluster/],
@@ -82,7 +89,9 @@ describe('a Policy is refused', () => {
     ]),
     [{ exceptions: [{ ...exception, until: '30/06/2027' }] }, /until: must be a date/],
     [{ exceptions: [{ ...exception, reason: ' ' }] }, /reason: must say why/],
-    [{ exceptions: [{ ...exception, name: undefined }] }, /needs a name/],
+    [{ exceptions: [{ ...exception, namespace: undefined }] }, /namespace: is required for Cluster/],
+    [{ exceptions: [{ ...exception, kind: 'Purpose' }] }, /namespace: must be left out/],
+    [{ rules: [own("object.metadata.uid != ''")] }, /uid is not a field/],
   ])('%#', (spec, cause) => {
     expect(problems(spec)).toEqual([expect.stringMatching(cause)]);
   });
@@ -103,7 +112,7 @@ describe('enforcement', () => {
     [[excepted({ name: 'a' })], 'Excepted'],
     [[excepted({})], 'Excepted'],
     [[excepted({ name: 'b' })], 'Deny'],
-    [[excepted({ name: 'a', namespace: undefined })], 'Deny'],
+    [[excepted({ name: 'a', namespace: 'other' })], 'Deny'],
     [[excepted({ kind: 'Placement' })], 'Deny'],
     [[excepted({ rule: 'purpose-limit' })], 'Deny'],
     [[excepted({ until: '2027-06-29' })], 'Deny'],
@@ -127,6 +136,11 @@ describe('enforcement', () => {
         claimed('b', {}),
       );
     expect(['Audit', 'Warn', 'Deny'].map(under)).toEqual(['default/a', 'default/a', 'default/b']);
+  });
+
+  test('a Cluster rule keeps Berth from adding a purpose that would break it', () => {
+    const rule = own("!('w' in object.spec.?purposes.orValue([])) || object.metadata.name == 'b'", ['Cluster']);
+    expect(choice({ rules: [rule] }, claimed('a', {}), claimed('b', {}))).toBe('default/b');
   });
 
   test('lowering purpose-sharing never makes Berth mix purposes', () => {
