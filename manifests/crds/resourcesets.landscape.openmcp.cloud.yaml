@@ -79,6 +79,9 @@ spec:
                       items:
                         type: string
                         minLength: 1
+                    orderedByProvider:
+                      description: This set's name in status.providerStatus.sets, which the cluster's provider writes.
+                      type: boolean
                     selector:
                       description: These labels.
                       type: object
@@ -264,6 +267,14 @@ spec:
                         type: integer
                         minimum: 1
                         maximum: 3650
+                authorities:
+                  description: CAs that each cluster gets although no certificate names them, for a key that is never renewed.
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 63
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 prune:
                   description: Kinds that are deleted when they leave the set, although that deletes what they hold.
                   maxItems: 3

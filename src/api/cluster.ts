@@ -87,6 +87,14 @@ export const Clusters: Definition<Cluster> = {
   status,
 };
 
+const providerOrder = z.object({ sets: z.array(z.string()), values: z.record(z.string(), z.string()) });
+/** In `status.providerStatus`: the ResourceSets that a provider builds the cluster from, and their template values. */
+export type ProviderOrder = z.output<typeof providerOrder>;
+
+export function providerOrderOf({ status }: Cluster): ProviderOrder {
+  return (status?.providerStatus && providerOrder.safeParse(status.providerStatus).data) ?? { sets: [], values: {} };
+}
+
 /** The name, in Berth's namespace, of the Cluster that Berth runs in. */
 export const PLATFORM_CLUSTER = 'platform';
 

@@ -33,12 +33,14 @@ export type Source = z.output<typeof source>;
 
 const template = z.string().min(1).max(512);
 
+const authorityName = objectName.max(63);
+
 const certificate = z.object({
   name: template.describe('The Secret that gets tls.crt, tls.key and ca.crt.'),
   namespace: template.optional().describe('Its namespace in a user cluster. Default: kube-system.'),
-  authority: objectName
-    .max(63)
-    .describe("The cluster's CA of this name signs it. All sets that name one authority share it."),
+  authority: authorityName.describe(
+    "The cluster's CA of this name signs it. All sets that name one authority share it.",
+  ),
   commonName: template.describe("The subject's name. Kubernetes reads it as a client's user name."),
   organizations: z.array(template).max(16).optional().describe("Kubernetes reads these as a client's groups."),
   hosts: z.array(template).max(64).optional().describe('DNS names and IP addresses.'),
@@ -61,6 +63,10 @@ const spec = z.object({
         .describe('One of these purposes. Platform and onboarding clusters are reached only if theirs is named.'),
       classes: z.array(objectName).max(64).optional().describe('One of these classes.'),
       endpoints: z.array(z.string().min(1)).max(16).optional().describe('All of these endpoints in its status.'),
+      orderedByProvider: z
+        .boolean()
+        .optional()
+        .describe("This set's name in status.providerStatus.sets, which the cluster's provider writes."),
       selector: labelSelector.optional().describe('These labels.'),
     })
     .optional()
@@ -84,6 +90,11 @@ const spec = z.object({
     .max(32)
     .optional()
     .describe('Key pairs that Berth issues for each cluster, and renews. Their strings may hold template values.'),
+  authorities: z
+    .array(authorityName)
+    .max(32)
+    .optional()
+    .describe('CAs that each cluster gets although no certificate names them, for a key that is never renewed.'),
   prune: z
     .array(z.enum(KEPT_KINDS))
     .max(KEPT_KINDS.length)

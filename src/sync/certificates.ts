@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { type Secret, Secrets, secretData, secretText } from '../api/core.ts';
+import { ConfigMaps, type Secret, Secrets, secretData, secretText } from '../api/core.ts';
 import { headOf } from '../api/definition.ts';
 import { BERTH_PREFIX } from '../api/keys.ts';
 import { keyOf, type Metadata } from '../api/meta.ts';
@@ -11,7 +11,7 @@ import type { State } from '../state/state.ts';
 /** On a kept key pair: a hash of the request and the authority that it was issued for. */
 const ISSUED_FOR = `${BERTH_PREFIX}issued-for`;
 
-type Platform = Pick<State, 'client' | 'secrets'>;
+type Platform = Pick<State, 'client' | 'secrets' | 'configMaps'>;
 
 export interface Issued {
   /** For the set. It has no namespace unless the request gave one. */
@@ -45,17 +45,25 @@ export async function certificateFor(
   return { secret: tlsSecret({ name, namespace }, pair, authority), fingerprint };
 }
 
-/** Made on first use, and never replaced: whatever trusts it would stop working. */
-async function authorityOf(name: string, home: string, { client, secrets }: Platform): Promise<KeyPair> {
+/**
+ * Made on first use, and never replaced: whatever trusts it would stop working. A ConfigMap of the same name holds its
+ * certificate, so that a Secret that was lost or changed is not taken for a new cluster's.
+ */
+export async function authorityOf(name: string, home: string, platform: Platform): Promise<KeyPair> {
+  const { client, secrets, configMaps } = platform;
   const ref = { namespace: home, name: `berth-ca-${name}` };
-  const kept = await secrets.get(ref);
-  if (kept) {
-    const pair = pairIn(kept);
-    if (!pair) throw new Error(`Secret ${keyOf(ref)} lacks tls.crt or tls.key. Restore it, or delete it for a new CA`);
-    return pair;
+  const [kept, record] = await Promise.all([secrets.get(ref), configMaps.get(ref)]);
+  let pair = kept && pairIn(kept);
+  if (record ? record.data?.['ca.crt'] !== pair?.cert : kept && !pair) {
+    throw new Error(
+      `Secret ${keyOf(ref)} no longer holds the cluster's CA. Restore it. For a new CA, which nothing trusts yet, delete it and the ConfigMap of that name`,
+    );
   }
-  const pair = await createAuthority(name);
-  await client.create(Secrets, tlsSecret(ref, pair, pair));
+  if (!pair) {
+    pair = await createAuthority(name);
+    await client.create(Secrets, tlsSecret(ref, pair, pair));
+  }
+  if (!record) await client.create(ConfigMaps, { ...headOf(ConfigMaps, ref), data: { 'ca.crt': pair.cert } });
   return pair;
 }
 

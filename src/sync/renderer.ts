@@ -9,7 +9,7 @@ import { fill } from '../landscape/sets/template.ts';
 import { type Facts, ownNamespace } from '../landscape/sets/values.ts';
 import { readSource, sourceRef } from '../state/set-sources.ts';
 import type { State } from '../state/state.ts';
-import { certificateFor, type Issued } from './certificates.ts';
+import { authorityOf, certificateFor, type Issued } from './certificates.ts';
 
 const RETRY_MS = 1000;
 /** A certificate lasts a day at least, and is due with a third of its life left. */
@@ -55,10 +55,11 @@ export class Renderer {
     if (unusable.length > 0 || isPaused(set)) return { rendered: this.#failed(set, facts, unusable) };
 
     const sources = await Promise.all((spec.from ?? []).map((source) => readSource(sourceRef(source), this.state)));
+    const home = ownNamespace(facts.cluster.metadata);
+    for (const name of spec.authorities ?? []) await authorityOf(name, home, this.state);
     const issued: Issued[] = [];
     for (const request of requests.value.certificates) {
       const namespace = request.namespace ?? (spec.target === 'UserCluster' ? 'kube-system' : undefined);
-      const home = ownNamespace(facts.cluster.metadata);
       issued.push(await certificateFor({ ...request, namespace }, metadata.name, home, this.state));
     }
     const fingerprints = new Map(issued.map(({ secret, fingerprint }) => [secret.metadata.name, fingerprint]));
@@ -89,5 +90,5 @@ export class Renderer {
 
 /** The parts of a Cluster that template values come from. */
 function valuesOf({ metadata, spec, status }: Cluster): unknown[] {
-  return [metadata.labels, metadata.annotations, spec, status?.endpoints, status?.apiServer];
+  return [metadata.labels, metadata.annotations, spec, status?.endpoints, status?.apiServer, status?.providerStatus];
 }

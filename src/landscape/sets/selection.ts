@@ -1,4 +1,4 @@
-import type { Cluster } from '../../api/cluster.ts';
+import { type Cluster, providerOrderOf } from '../../api/cluster.ts';
 import { ADDON_PREFIX, type ResourceSet } from '../../api/resource-set.ts';
 import { matches } from '../../api/selector.ts';
 
@@ -6,11 +6,14 @@ import { matches } from '../../api/selector.ts';
 const GUARDED_PURPOSES = ['platform', 'onboarding'];
 
 /** Whether the set is meant for the cluster, be it switched on or not. */
-export function selects({ spec }: ResourceSet, cluster: Cluster): boolean {
-  const { purposes = [], classes = [], endpoints = [], selector } = spec.clusters ?? {};
+export function selects({ metadata, spec }: ResourceSet, cluster: Cluster): boolean {
+  const { purposes = [], classes = [], endpoints = [], orderedByProvider, selector } = spec.clusters ?? {};
   const has = cluster.spec.purposes ?? [];
+  // Such a set is the cluster itself, and puts nothing into it.
+  const buildsIt = orderedByProvider === true && spec.target === 'ClusterNamespace';
   return (
-    has.every((purpose) => !GUARDED_PURPOSES.includes(purpose) || purposes.includes(purpose)) &&
+    (!orderedByProvider || providerOrderOf(cluster).sets.includes(metadata.name)) &&
+    (buildsIt || has.every((purpose) => !GUARDED_PURPOSES.includes(purpose) || purposes.includes(purpose))) &&
     (purposes.length === 0 || purposes.some((purpose) => has.includes(purpose))) &&
     (classes.length === 0 || classes.includes(cluster.spec.class ?? '')) &&
     endpoints.every((wanted) => cluster.status?.endpoints?.some(({ name }) => name === wanted)) &&

@@ -9,11 +9,14 @@ const SEGMENT = /\['([^']+)'\]|\["([^"]+)"\]|[\w-]+/g;
 
 const ESCAPE_HINT = 'To keep it as text, start it with $${{';
 
-const FILTERS = new Map<string, (text: string) => string | number | undefined>([
+type Filling = string | number | object;
+
+const FILTERS = new Map<string, (text: string) => Filling | undefined>([
   ['base64', (text) => Buffer.from(text).toString('base64')],
   // For a value inside a file inside a string: a JSON string is a YAML string too.
   ['quote', (text) => JSON.stringify(text)],
   ['number', (text) => (/^-?\d{1,15}$/.test(text) ? Number(text) : undefined)],
+  ['json', collectionIn],
 ]);
 
 const VALUE_NAMES = [...VALUES].map(([name, read]) => ({ segments: name.split('.'), read }));
@@ -41,7 +44,7 @@ export function templateProblems(template: unknown): Problem[] {
 }
 
 interface Expression {
-  (facts: Facts): string | number | undefined;
+  (facts: Facts): Filling | undefined;
   text: string;
 }
 
@@ -60,27 +63,35 @@ function parse(text: string): Expression {
   }
   const filter = filterName === undefined ? String : FILTERS.get(filterName);
   if (!filter) throw new Error(`"${filterName}" is not a filter. Choose among ${[...FILTERS.keys()].join(', ')}`);
-  const evaluate = (facts: Facts): string | number | undefined => {
+  const evaluate = (facts: Facts): Filling | undefined => {
     const value = known.read(facts, given[known.segments.indexOf('*')] ?? '') ?? fallback?.slice(1, -1);
     return value === undefined ? undefined : filter(value);
   };
   return Object.assign(evaluate, { text });
 }
 
-function replaceAll<T>(template: T, evaluate: (expression: Expression) => string | number): Filled<T> {
+function collectionIn(json: string): object | undefined {
+  try {
+    return /^\s*[[{]/.test(json) ? JSON.parse(json) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function replaceAll<T>(template: T, evaluate: (expression: Expression) => Filling): Filled<T> {
   const problems: Problem[] = [];
   const path: PropertyKey[] = [];
 
-  function inText(text: string): string | number {
+  function inText(text: string): Filling {
     if (!text.includes('${{')) return text;
-    let whole: string | number | undefined;
+    let whole: Filling | undefined;
     const replaced = text.replace(PLACEHOLDER, (match, inner: string | undefined, closed: string | undefined) => {
       if (inner === undefined) return '${{';
       try {
         if (!closed) throw new Error(`a template value is not closed by "}}". ${ESCAPE_HINT}`);
         const value = evaluate(parse(inner.trim()));
         if (match === text) whole = value;
-        return String(value);
+        return typeof value === 'object' ? JSON.stringify(value) : String(value);
       } catch (error) {
         problems.push({ path: [...path], message: (error as Error).message });
         return match;

@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import type { Cluster } from '../../api/cluster.ts';
+import { type Cluster, providerOrderOf } from '../../api/cluster.ts';
 import { Label } from '../../api/keys.ts';
 import type { ObjectRef } from '../../api/meta.ts';
 import { cut, h8 } from '../names.ts';
@@ -45,6 +45,7 @@ export const VALUES: ReadonlyMap<string, Value> = new Map<string, Value>([
   ['cluster.endpoints.*.url', ({ cluster }, name) => endpointOf(cluster, name)],
   ['cluster.endpoints.*.host', ({ cluster }, name) => urlOf(cluster, name)?.hostname.replace(/^\[|\]$/g, '')],
   ['cluster.endpoints.*.port', ({ cluster }, name) => portOf(urlOf(cluster, name))],
+  ['provider.*', ({ cluster }, key) => own(providerOrderOf(cluster).values, key)],
   ['images.berth', ({ images }) => images?.berth || undefined],
   ['images.scheduler', ({ images }) => images?.scheduler || undefined],
   ['certificates.*.fingerprint', ({ fingerprints }, name) => fingerprints?.get(name)],

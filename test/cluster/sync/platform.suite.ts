@@ -6,6 +6,7 @@ import { AccessRequests } from '../../../src/api/access-request.ts';
 import { Clusters } from '../../../src/api/cluster.ts';
 import { ConfigMaps, Namespaces, Secrets, secretData, secretText } from '../../../src/api/core.ts';
 import { ResourceSets } from '../../../src/api/resource-set.ts';
+import { ResourceSyncs } from '../../../src/api/resource-sync.ts';
 import { KubeClient } from '../../../src/kube/client.ts';
 import { Events } from '../../../src/kube/events.ts';
 import { Leases } from '../../../src/kube/lease-record.ts';
@@ -166,6 +167,20 @@ export function platformSuite() {
     await expect
       .poll(async () => (await user.get(roll)).data.on)
       .toBe(renewed.fingerprint256.replaceAll(':', '').toLowerCase());
+
+    // A lost authority is replaced only when that is asked for.
+    const ref = { namespace: home, name: 'berth-ca-vpn' };
+    const trusted = async () => (await landscape.get(Secrets, `${home}/server`)).data['ca.crt'];
+    const before = await trusted();
+    await landscape.admin.delete(Secrets, ref);
+    await expect
+      .poll(async () => JSON.stringify(await landscape.get(ResourceSyncs, `${home}/main`)))
+      .toContain("no longer holds the cluster's CA");
+    expect([await landscape.admin.get(Secrets, ref), await trusted()]).toEqual([undefined, before]);
+
+    await landscape.admin.delete(ConfigMaps, ref);
+    await expect.poll(trusted).not.toBe(before);
+    await untilApplied('vpn-client');
   });
 
   test('berth sync takes a cluster over with rights in one namespace, one process at a time, and gives it back', async () => {

@@ -19,6 +19,7 @@ const shop = (spec = {}, metadata = {}) => ({
       { name: 'apiserver-external', url: 'https://api.example.com' },
       { name: 'tunnel', url: '[fd00::1]:1194' },
     ],
+    providerStatus: { sets: ['set'], values: { list: '[{"a":1}]' } },
   },
 });
 
@@ -34,6 +35,8 @@ describe('templates', () => {
     [value('cluster.endpoints.tunnel.host'), 'fd00::1'],
     [value('cluster.endpoints.tunnel.port'), '1194'],
     [value('cluster.endpoints.apiserver-external.port | number'), 443],
+    [value('provider.list'), '[{"a":1}]'],
+    [value('provider.list | json'), [{ a: 1 }]],
     [`$${value('github.sha')}`, value('github.sha')],
     [`echo \${HOME} $$ $& {{ .Values }}`, `echo \${HOME} $$ $& {{ .Values }}`],
   ])('%s', (template, filled) => {
@@ -112,6 +115,10 @@ describe('selection', () => {
     [{ clusters: { purposes: ['mcp'] } }, shop({ purposes: ['platform', 'mcp'] }), false],
     [{ clusters: { purposes: ['onboarding'] } }, shop({ purposes: ['platform', 'onboarding'] }), false],
     [{ clusters: { purposes: ['platform'] } }, shop({ purposes: ['platform', 'mcp'] }), true],
+    [{ clusters: { orderedByProvider: true } }, shop(), true],
+    [{ clusters: { orderedByProvider: true } }, { ...shop(), status: { providerStatus: { sets: 'set' } } }, false],
+    [{ clusters: { orderedByProvider: true } }, shop({ purposes: ['onboarding'] }), false],
+    [{ clusters: { orderedByProvider: true }, target: 'ClusterNamespace' }, shop({ purposes: ['onboarding'] }), true],
     [{ mode: 'Required' }, shop({}, disabled), true],
     [{ mode: 'Addon' }, shop(), false],
     [{ mode: 'Addon' }, shop({}, enabled), true],
