@@ -59,7 +59,7 @@ webhooks:
     rules:
       - apiGroups: [clusters.openmcp.cloud, openmcp.cloud]
         apiVersions: [v1alpha1]
-        resources: [clusters, clusterrequests, clusterproviders]
+        resources: [clusters, clusterrequests, accessrequests, clusterproviders]
         operations: [UPDATE]
     matchConditions:
       - name: terminating

@@ -1,11 +1,10 @@
-import { isDeepStrictEqual } from 'node:util';
 import { type AccessRequest, AccessRequests, isOwnClusterOnly, OWN_CLUSTER_ONLY } from '../api/access-request.ts';
 import { Clusters } from '../api/cluster.ts';
 import { ClusterRequests } from '../api/cluster-request.ts';
 import type { NamespacedRef } from '../api/definition.ts';
 import { isA, isPaused, type KubeObject, keyOf, namespacedName } from '../api/meta.ts';
 import { isAllowed } from '../kube/authorization.ts';
-import { namesOwnCluster, requestOf } from '../landscape/access.ts';
+import { asksTheSame, namesOwnCluster, requestOf } from '../landscape/access.ts';
 import type { Violation } from '../landscape/rules/rule.ts';
 import type { State } from '../state/state.ts';
 import type { Guard } from './guard.ts';
@@ -43,7 +42,7 @@ export const guardAccess: Guard = async (call, state) => {
 function asksForMore(before: KubeObject | undefined, after: AccessRequest): boolean {
   if (!before || !isA(AccessRequests, before)) return true;
   return (
-    !isDeepStrictEqual(before.spec, after.spec) ||
+    !asksTheSame(before, after) ||
     (isOwnClusterOnly(before) && !isOwnClusterOnly(after)) ||
     (isPaused(after) && !isPaused(before))
   );

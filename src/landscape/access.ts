@@ -1,4 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type AccessRequest, isOwnClusterOnly } from '../api/access-request.ts';
+import { parseDuration } from '../api/duration.ts';
 import { Label } from '../api/keys.ts';
 import { keyOf } from '../api/meta.ts';
 import { isExclusive } from '../api/purpose.ts';
@@ -68,6 +70,23 @@ export function namesOwnCluster(access: AccessRequest, landscape: Landscape): bo
   if (cluster) return canBeOwned(cluster) && cluster.claims.size === 0 && cluster.reservedFor === undefined;
   const purpose = landscape.purposes.get(request.purpose);
   return purpose !== undefined && isExclusive(purpose);
+}
+
+/** Go clients write a request back in their own spelling: `8h0m0s` for `8h`, and without its empty fields. */
+export function asksTheSame(a: AccessRequest, b: AccessRequest): boolean {
+  const terms = ({ spec }: AccessRequest): unknown => [spec.clusterRef, spec.requestRef, parseDuration(spec.ttl ?? '')];
+  return isDeepStrictEqual(terms(a), terms(b)) && asksSameRights(a, b);
+}
+
+export function asksSameRights(a: AccessRequest, b: AccessRequest): boolean {
+  const dropEmpty = (field: string, value: unknown): unknown => {
+    const empty = value === false || (Array.isArray(value) && value.length === 0) || value === '';
+    // An empty prefix means none, whereas an absent one means the default.
+    return empty && !field.endsWith('Prefix') ? undefined : value;
+  };
+  const rights = ({ spec: { token, oidc } }: AccessRequest): unknown =>
+    JSON.parse(JSON.stringify({ token, oidc }, dropEmpty));
+  return isDeepStrictEqual(rights(a), rights(b));
 }
 
 function isOwn(cluster: ClusterInfo, { metadata, spec }: AccessRequest, request: RequestInfo | undefined): boolean {

@@ -5,8 +5,9 @@ import { findCondition, type Observation } from '../../api/conditions.ts';
 import type { ControlPlane } from '../../api/control-plane.ts';
 import { type Secret, Secrets } from '../../api/core.ts';
 import { isTerminating, keyOf } from '../../api/meta.ts';
+import { asksSameRights } from '../../landscape/access.ts';
 import { secretOf } from '../../state/granted-access.ts';
-import { accessKeyOf, asksTheSame, copyOf, hasLabels, reachesAnother } from './children.ts';
+import { accessKeyOf, copyOf, hasLabels, reachesAnother } from './children.ts';
 import type { Context } from './context.ts';
 import { met, unmet } from './status.ts';
 
@@ -79,7 +80,7 @@ async function file(wanted: AccessRequest, request: ClusterRequest, { platform }
     await client.delete(AccessRequests, present.metadata, { uid: present.metadata.uid });
     return { ...present, status: undefined };
   }
-  if (asksTheSame(present, wanted) && hasLabels(present, wanted.metadata.labels)) return present;
+  if (asksSameRights(present, wanted) && hasLabels(present, wanted.metadata.labels)) return present;
   return cache.replace(AccessRequests, {
     ...present,
     metadata: { ...present.metadata, labels: { ...present.metadata.labels, ...wanted.metadata.labels } },

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { type AccessRequest, AccessRequests } from '../../api/access-request.ts';
 import { type ClusterRequest, ClusterRequests } from '../../api/cluster-request.ts';
 import { type ControlPlane, PlaneLabel } from '../../api/control-plane.ts';
@@ -115,16 +114,4 @@ export function copyOf(source: Secret, access: AccessRequest, key: string, plane
 /** An AccessRequest's cluster is set once, but a request that was filed again may have been given another. */
 export function reachesAnother({ spec }: AccessRequest, { status }: ClusterRequest): boolean {
   return Boolean(spec.clusterRef && status?.cluster && keyOf(spec.clusterRef) !== keyOf(status.cluster));
-}
-
-/** Go providers write requests back without their empty fields. Putting those in again would never end. */
-export function asksTheSame(a: AccessRequest, b: AccessRequest): boolean {
-  const dropEmpty = (field: string, value: unknown): unknown => {
-    const empty = value === false || (Array.isArray(value) && value.length === 0) || value === '';
-    // An empty prefix means none, whereas an absent one means the default.
-    return empty && !field.endsWith('Prefix') ? undefined : value;
-  };
-  const rights = ({ spec: { token, oidc } }: AccessRequest): unknown =>
-    JSON.parse(JSON.stringify({ token, oidc }, dropEmpty));
-  return isDeepStrictEqual(rights(a), rights(b));
 }

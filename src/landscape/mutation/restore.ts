@@ -1,4 +1,4 @@
-import { AccessRequests } from '../../api/access-request.ts';
+import { type AccessRequest, AccessRequests } from '../../api/access-request.ts';
 import { type Cluster, Clusters } from '../../api/cluster.ts';
 import { ClusterProviders } from '../../api/cluster-provider.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
@@ -28,8 +28,7 @@ export function restore<T extends KubeObject>(before: T, given: T, view: View): 
   if (isA(ClusterProviders, before) && isA(ClusterProviders, after)) {
     fillIn(after.spec, before.spec, after.spec.image ? ['class'] : ['class', 'builtIn']);
   }
-  if (isA(AccessRequests, before) && isA(AccessRequests, after))
-    fillIn(after.spec, before.spec, ['clusterRef', 'requestRef']);
+  if (isA(AccessRequests, before) && isA(AccessRequests, after)) restoreAccess(before, after);
   if (isProvider(before) && isProvider(after)) fillIn(after.spec, before.spec, ['resources', 'roles']);
   return after;
 }
@@ -70,6 +69,14 @@ function restoreCluster(before: Cluster, { spec }: Cluster, view: View): void {
   // Putting the other spelling back must not bring back a purpose that the update removed.
   if ([before.spec.purpose ?? []].flat().every((purpose) => spec.purposes?.includes(purpose))) {
     fillIn(spec, before.spec, ['purpose']);
+  }
+}
+
+function restoreAccess({ spec: old }: AccessRequest, { spec }: AccessRequest): void {
+  fillIn(spec, old, ['clusterRef', 'requestRef']);
+  // Another issuer must not inherit the CA. No Go client knows the field, so "" is the author's way to clear it.
+  if (old.oidc?.certificateAuthority && spec.oidc?.issuer === old.oidc.issuer) {
+    spec.oidc.certificateAuthority ??= old.oidc.certificateAuthority;
   }
 }
 

@@ -94,6 +94,28 @@ export function tenantSuite() {
     }
   });
 
+  test('may write it back as a Go client does, also to let it go, and nothing is lost', async () => {
+    const oidc = { name: 'corp', issuer: 'https://id.example', clientID: 'k', roleBindings: [] };
+    const spec = { ...onCluster(shared), ttl: '1h', oidc: { ...oidc, extraScopes: [], certificateAuthority: 'PEM' } };
+    const { metadata } = await landscape.create(access('a/typed', spec));
+    await expect.poll(() => phaseOf('a/typed')).toBe('Pending');
+    const writeBack = async (finalizers) => {
+      const current = await get('a/typed');
+      const typed = { ...onCluster(shared), ttl: '1h0m0s', oidc };
+      return tenant.client.replace(AccessRequests, {
+        ...current,
+        metadata: { ...current.metadata, finalizers },
+        spec: typed,
+      });
+    };
+    await expect
+      .poll(() => writeBack(['example.com/provider']))
+      .toMatchObject({ spec: { oidc: { certificateAuthority: 'PEM' } } });
+    await landscape.admin.delete(AccessRequests, metadata);
+    await expect.poll(() => writeBack([])).toBeDefined();
+    expect(await get('a/typed')).toBeUndefined();
+  });
+
   test('with the verb "access" on one Cluster, reaches that one', async () => {
     const rules = [
       {

@@ -6,7 +6,7 @@ import { Annotation, CLAIM_PREFIX, Label } from '../../../src/api/keys.ts';
 import { labelValue } from '../../../src/api/selector.ts';
 import { renderKubeconfig } from '../../../src/documents/kubeconfig.ts';
 import { parseInlineKubeconfig } from '../../../src/kube/inline-kubeconfig.ts';
-import { namesOwnCluster, routeOf } from '../../../src/landscape/access.ts';
+import { asksTheSame, namesOwnCluster, routeOf } from '../../../src/landscape/access.ts';
 import { lifetimeFor, renewalOf } from '../../../src/providers/access/credentials.ts';
 import { authenticationConfig, issuerProblem } from '../../../src/providers/access/issuers.ts';
 import { accountOf, rbacFor } from '../../../src/providers/access/rbac.ts';
@@ -77,6 +77,27 @@ test('the longest names of a provider and a profile make legal labels', () => {
   const landscape = indexOf(profile(name, name), cluster('a/c', { profile: name }));
   const { labels } = routeOf(access({ token: {}, ...pin('a/c') }), landscape);
   for (const key of [Label.provider, Label.profile]) expect(labelValue.safeParse(labels[key]).success).toBe(true);
+});
+
+test.each([
+  [{ token: { roleRefs: [] } }, { token: {} }, true],
+  [
+    { token: { permissions: [{ namespace: '', disableAutomaticNamespaceCreation: false }] } },
+    { token: { permissions: [{}] } },
+    true,
+  ],
+  [
+    { token: { permissions: [{ rules: [{ apiGroups: [''] }] }] } },
+    { token: { permissions: [{ rules: [{ apiGroups: [] }] }] } },
+    false,
+  ],
+  [{ oidc: { usernamePrefix: '' } }, { oidc: {} }, false],
+  [{ ttl: '8h' }, { ttl: '8h0m0s' }, true],
+  [{ ttl: '8h' }, { ttl: '9h' }, false],
+  [{ ttl: '0s' }, {}, false],
+  [pin('a/c'), {}, false],
+])('%j asks the same as %j: %s', (a, b, same) => {
+  expect(asksTheSame({ spec: a }, { spec: b })).toBe(same);
 });
 
 describe('rbacFor', () => {

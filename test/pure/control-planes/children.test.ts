@@ -1,12 +1,7 @@
 import { expect, test } from 'vitest';
 import { ControlPlanes, ManagedControlPlanesV2 } from '../../../src/api/control-plane.ts';
 import { DEFAULT_CONFIG } from '../../../src/api/operator-config.ts';
-import {
-  accessRequestsOf,
-  asksTheSame,
-  clusterRequestOf,
-  secretName,
-} from '../../../src/controllers/control-planes/children.ts';
+import { accessRequestsOf, clusterRequestOf, secretName } from '../../../src/controllers/control-planes/children.ts';
 import { exposedEndpoints, met, statusOf, unmet } from '../../../src/controllers/control-planes/status.ts';
 import { h8 } from '../../../src/landscape/names.ts';
 import { namespace, objectOf } from '../../support/objects.ts';
@@ -51,23 +46,6 @@ test.each([
     defaultOIDCProvider,
   });
   expect([...wanted.keys()]).toEqual(keys);
-});
-
-test.each([
-  [{ token: { roleRefs: [] } }, { token: {} }, true],
-  [
-    { token: { permissions: [{ namespace: '', disableAutomaticNamespaceCreation: false }] } },
-    { token: { permissions: [{}] } },
-    true,
-  ],
-  [
-    { token: { permissions: [{ rules: [{ apiGroups: [''] }] }] } },
-    { token: { permissions: [{ rules: [{ apiGroups: [] }] }] } },
-    false,
-  ],
-  [{ oidc: { usernamePrefix: '' } }, { oidc: {} }, false],
-])('%j asks the same as %j: %s', (a, b, same) => {
-  expect(asksTheSame({ spec: a }, { spec: b })).toBe(same);
 });
 
 test('only configured endpoints are shown, and none on a ManagedControlPlaneV2', () => {

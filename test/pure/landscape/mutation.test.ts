@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
+import { AccessRequests } from '../../../src/api/access-request.ts';
 import { Annotation, Label } from '../../../src/api/keys.ts';
 import { complete } from '../../../src/landscape/mutation/complete.ts';
 import { restore } from '../../../src/landscape/mutation/restore.ts';
 import { View } from '../../../src/landscape/view.ts';
 import { indexOf } from '../../support/index-of.ts';
-import { cluster, needs, profile, provider, request } from '../../support/objects.ts';
+import { cluster, needs, objectOf, profile, provider, request } from '../../support/objects.ts';
 import { answered, claimed, granted, terminating } from './fixtures.ts';
 
 const landscape = indexOf(
@@ -67,6 +68,17 @@ test('what an update states is not undone', () => {
 test('a request gets back its answer, requirements and finalizer', () => {
   const before = answered('r', 'w', 'a', needs({ cpu: 1 }));
   expect(restore(before, request('r', 'w'), view)).toEqual(before);
+});
+
+test.each([
+  [{ issuer: 'https://a.example' }, 'old'],
+  [{ issuer: 'https://a.example', certificateAuthority: 'new' }, 'new'],
+  [{ issuer: 'https://a.example', certificateAuthority: '' }, ''],
+  [{ issuer: 'https://b.example' }, undefined],
+  [undefined, undefined],
+])("after an update to %j, an issuer's CA is %j", (oidc, expected) => {
+  const before = objectOf(AccessRequests, 'x', { oidc: { issuer: 'https://a.example', certificateAuthority: 'old' } });
+  expect(restore(before, objectOf(AccessRequests, 'x', { oidc }), view).spec.oidc?.certificateAuthority).toBe(expected);
 });
 
 test('an update cannot mark a pin as an answer', () => {
