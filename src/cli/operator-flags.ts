@@ -79,7 +79,7 @@ export function parseSwitch(text: string): boolean {
 
 /** `--dry-run`. Only a ConfigMap needs a cluster. */
 export async function printConfig(flags: OperatorFlags): Promise<void> {
-  const { stringify } = await import('yaml');
+  const { toYaml } = await import('../documents/writer.ts');
   const { CONFIG_POLICY } = await import('../landscape/config/plan.ts');
   const { readConfig, readConfigFiles } = await import('../state/config-sources.ts');
   const { withClient } = await import('./with-client.ts');
@@ -87,7 +87,7 @@ export async function printConfig(flags: OperatorFlags): Promise<void> {
     ? await withClient(flags, (client) => readConfig(client, flags))
     : flags.config?.length && (await readConfigFiles(flags.config));
   for (const object of config ? [...config.purposes, CONFIG_POLICY] : []) {
-    process.stdout.write(`---\n${stringify(object, { compat: 'yaml-1.1', aliasDuplicateObjects: false })}`);
+    process.stdout.write(`---\n${toYaml(object)}`);
   }
   process.stderr.write('The flags and the config are valid. Nothing was changed.\n');
 }

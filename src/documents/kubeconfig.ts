@@ -1,4 +1,4 @@
-import { stringify } from 'yaml';
+import { toYaml } from './writer.ts';
 
 export interface KubeconfigOptions {
   /** Names the cluster, the user and the context. */
@@ -23,18 +23,14 @@ export function renderKubeconfig(options: KubeconfigOptions): string {
   };
   const credentials =
     'cert' in user ? { 'client-certificate-data': base64(user.cert), 'client-key-data': base64(user.key) } : user;
-  return stringify(
-    {
-      apiVersion: 'v1',
-      kind: 'Config',
-      clusters: [{ name, cluster }],
-      users: [{ name, user: credentials }],
-      contexts: [{ name, context: { cluster: name, user: name, namespace } }],
-      'current-context': name,
-    },
-    // kubectl reads YAML 1.1, where a name such as `no` must be quoted.
-    { compat: 'yaml-1.1', lineWidth: 0 },
-  );
+  return toYaml({
+    apiVersion: 'v1',
+    kind: 'Config',
+    clusters: [{ name, cluster }],
+    users: [{ name, user: credentials }],
+    contexts: [{ name, context: { cluster: name, user: name, namespace } }],
+    'current-context': name,
+  });
 }
 
 function base64(text: string): string {

@@ -1,7 +1,12 @@
-import { expect, test } from 'vitest';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
 import { initCommand } from '../../../src/cli/init.ts';
 import { controllersMeant, INERT_IN_INIT, INERT_IN_RUN, withoutEffect } from '../../../src/cli/operator-flags.ts';
 import { runCommand } from '../../../src/cli/run.ts';
+import { filesOf } from '../../support/audit.ts';
+import { berth } from '../../support/berth.ts';
 
 function parsed(command, line) {
   const quiet = command.exitOverride().configureOutput({ writeErr() {} });
@@ -55,4 +60,16 @@ test("the Go operator's three controllers mean all, and any other list means its
   for (const names of [undefined, [], ['scheduler'], ['accessrequest', 'scheduler', 'deploymentcontroller', 'sync']]) {
     expect(controllersMeant(names)).toEqual(names);
   }
+});
+
+test.each(['init', 'run'])('%s --dry-run prints what a config becomes, with no cluster', async (verb) => {
+  const dir = mkdtempSync(join(tmpdir(), 'berth-config-'));
+  onTestFinished(() => rmSync(dir, { recursive: true }));
+  writeFileSync(join(dir, 'config'), 'scheduler: {purposeMappings: {"no": {template: {spec: {profile: p}}}}}');
+  const { code, stdout, stderr } = await berth([verb, '--dry-run', '--config', join(dir, 'config')]);
+  expect(code, stderr).toBe(0);
+  expect(filesOf(stdout).map(({ object }) => object)).toMatchObject([
+    { kind: 'Policy', metadata: { name: 'openmcp-config' } },
+    { kind: 'Purpose', metadata: { name: 'no' }, spec: { template: { spec: { profile: 'p' } } } },
+  ]);
 });
