@@ -27,6 +27,7 @@ interface Reading {
 }
 
 const PROBLEMS_SHOWN = 10;
+const LOOSE_LIST = 'is a list of objects without "kind: List". Make them its items, or put "---" between them.';
 
 const metadata = z
   .object({
@@ -94,8 +95,9 @@ export function objectsIn(documents: readonly Document[], namespace: string): Fi
 
 /** No problems and no object means that it is none of Berth's business. */
 function readObject(value: unknown): { object: KubeObject; kind: Kind } | Problem[] {
+  if (isLooseList(value)) return [{ path: [], message: LOOSE_LIST }];
   if (!isMapping(value)) return [];
-  const reading = READINGS.find(({ kind }) => kind.kind === value.kind && kind.apiVersion === value.apiVersion);
+  const reading = readingOf(value);
   if (!reading) return slipsInHead(value);
 
   const unknown: Problem[] = [];
@@ -106,6 +108,17 @@ function readObject(value: unknown): { object: KubeObject; kind: Kind } | Proble
   const object = parsed.data as KubeObject;
   const problems = isA(Policies, object) ? policyProblems(object) : [];
   return problems.length > 0 ? problems : { object, kind: reading.kind };
+}
+
+function readingOf(value: unknown): Reading | undefined {
+  if (!isMapping(value)) return undefined;
+  return READINGS.find(({ kind }) => kind.kind === value.kind && kind.apiVersion === value.apiVersion);
+}
+
+/** Such as the output of `jq .items`. kubectl refuses it, and to pass over it would be a clean audit of nothing. */
+function isLooseList(value: unknown): boolean {
+  const items = isMapping(value) ? value.items : value;
+  return Array.isArray(items) && items.some(readingOf);
 }
 
 /** A slip in `kind` or `apiVersion` must not hide an object from the audit. */

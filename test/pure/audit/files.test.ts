@@ -83,6 +83,8 @@ test.each([
     dump(policy('p', { rules: [{ name: 'x', kinds: ['Cluster'], expression: loops }] })),
     /^f.yaml:10: .*expression: .*(cost|steps)/,
   ],
+  [JSON.stringify([request('r', 'w')]), /^f.yaml:1: .*without "kind: List"/],
+  [dump({ kind: 'list', items: [request('r', 'w')] }), /^f.yaml:1: .*without "kind: List"/],
   [`a0: &a0 [x]\n${bomb}`, /^f.yaml:\d+: aliases expand/],
 ])('a fault in a file is named with its line (%#)', (text, message) => {
   expect(() => filesOf(text)).toThrow(message);
