@@ -1,3 +1,5 @@
+import { Annotation } from '../../api/keys.ts';
+import { isPaused } from '../../api/meta.ts';
 import { isExclusive, type Purpose } from '../../api/purpose.ts';
 import { type ClusterInfo, nameOf } from '../../landscape/cluster-info.ts';
 import type { Landscape } from '../../landscape/landscape.ts';
@@ -48,6 +50,7 @@ export interface Verdict {
 }
 
 const MAX_REMEDIES = 5;
+const PAUSED = `it is paused, so Berth decides this only once the annotation ${Annotation.operation} is removed.`;
 
 /** The decision is admission's own. The rest shows its working. */
 export function explainRequest(request: RequestInfo, landscape: Landscape): RequestExplanation {
@@ -69,7 +72,10 @@ export function explainRequest(request: RequestInfo, landscape: Landscape): Requ
     cluster: chosen?.key,
     newCluster: chosen?.planned,
     reasons: reasons.map(reasonOf),
-    warnings: chosen ? remarksOn(request, chosen, landscape).warnings : [],
+    warnings: [
+      ...(isPaused(request.object) ? [PAUSED] : []),
+      ...(chosen ? remarksOn(request, chosen, landscape).warnings : []),
+    ],
     remedies: remedies.length > 0 || chosen ? remedies : [reasons.map(({ advice }) => advice).join(' ')],
     clusters,
   };

@@ -43,6 +43,12 @@ test('a granted request is not in its own way', () => {
   });
 });
 
+test('a paused request is told that it waits for its annotation', () => {
+  const paused = request('r', 'w', {}, { annotations: { 'openmcp.cloud/operation': 'ignore' } });
+  const explanation = explainRequest(requestInfo(paused), indexOf(provider('c'), purpose('w'), sized('a', 2)));
+  expect(requestText(explanation, false)).toMatch(/Warning: it is paused.*openmcp.cloud\/operation/);
+});
+
 test("a pod is told its tenant's node, the next free one, and why not the others", () => {
   const population = {
     namespaces: [tenantNamespace('a', 'w', 'Tenant'), tenantNamespace('b', 'w', 'Tenant')],
