@@ -1,7 +1,7 @@
 import { type AccessRequest, AccessRequests, expiryOf } from '../../api/access-request.ts';
 import { timestamp } from '../../api/conditions.ts';
 import { keyOf } from '../../api/meta.ts';
-import { prefixesOf, type RoleRef } from '../../api/rights.ts';
+import { type PolicyRule, prefixesOf, type RoleRef } from '../../api/rights.ts';
 import { requestOf } from '../../landscape/access.ts';
 import { counted } from '../../landscape/phrases.ts';
 import { type Inventory, sortedBy } from '../inventory.ts';
@@ -46,7 +46,13 @@ function holdersOf({ metadata: { namespace }, spec: { oidc }, status }: AccessRe
 function rightsOf({ spec: { token, oidc } }: AccessRequest): string[] {
   const roles: RoleRef[] = token?.roleRefs ?? oidc?.roleBindings.flatMap((binding) => binding.roleRefs) ?? [];
   const own = (token?.permissions ?? []).map(
-    ({ rules, namespace }) => `${counted(rules.length, 'rule')} in ${namespace || 'all namespaces'}`,
+    ({ rules, namespace }) =>
+      `${rules.some(allowsAll) ? 'everything' : counted(rules.length, 'rule')} in ${namespace || 'all namespaces'}`,
   );
   return [...new Set([...roles.map((role) => `${role.kind} ${keyOf(role)}`), ...own])];
+}
+
+/** This is how openMCP's components ask for cluster-admin. */
+function allowsAll({ apiGroups, resources, resourceNames, verbs }: PolicyRule): boolean {
+  return [apiGroups, resources, verbs].every((list) => list?.includes('*')) && !resourceNames?.length;
 }

@@ -13,7 +13,7 @@ import { ownNamespace } from '../../../src/landscape/sets/values.ts';
 import { asText, auditOf, brief, filesOf, NOW } from '../../support/audit.ts';
 import { stored } from '../../support/index-of.ts';
 import { node, pod, tenantNamespace } from '../../support/node-objects.ts';
-import { namespace, needs, objectOf, policy, provider, purpose, request } from '../../support/objects.ts';
+import { namespace, needs, objectOf, pin, policy, provider, purpose, request } from '../../support/objects.ts';
 import { claimed, granted, pinned, ready, terminating } from '../landscape/fixtures.ts';
 
 const BASE = [namespace('default'), ready(provider('c')), purpose('w')];
@@ -108,6 +108,14 @@ test('says who holds access to which cluster until when', () => {
   expect(live(one(), onA(), access).access).toMatchObject([
     { cluster: 'default/a', holders: ['Group corp:ops'], rights: ['ClusterRole view'], until: '2026-06-01T12:00:00Z' },
   ]);
+});
+
+test.each([
+  [['*'], 'everything in all namespaces'],
+  [['get'], '1 rule in all namespaces'],
+])('a token with the verbs %j on all resources holds %s', (verbs, rights) => {
+  const token = { permissions: [{ rules: [{ apiGroups: ['*'], resources: ['*'], verbs }] }] };
+  expect(live(objectOf(AccessRequests, 'ci', { ...pin('a'), token })).access).toMatchObject([{ rights: [rights] }]);
 });
 
 test('finds a mixed node, and the pod that intruded', () => {
