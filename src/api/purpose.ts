@@ -87,6 +87,9 @@ export const Purposes: Definition<Purpose> = {
   spec: purposeSpec.prefault({}),
 };
 
+/** The landscape itself runs in clusters of these purposes. */
+export const LANDSCAPE_PURPOSES: readonly string[] = ['platform', 'onboarding'];
+
 export function isExclusive(purpose: Purpose): boolean {
   return purpose.spec.template?.spec.tenancy === 'Exclusive';
 }

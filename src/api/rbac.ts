@@ -7,7 +7,8 @@ import type {
 } from '@kubernetes/client-node';
 import type { Kind, Wire } from './meta.ts';
 
-const apiVersion = 'rbac.authorization.k8s.io/v1';
+export const RBAC_GROUP = 'rbac.authorization.k8s.io';
+const apiVersion = `${RBAC_GROUP}/v1`;
 
 export type ServiceAccount = Wire<V1ServiceAccount>;
 export const ServiceAccounts: Kind<ServiceAccount> = {
@@ -43,3 +44,6 @@ export const ClusterRoleBindings: Kind<ClusterRoleBinding> = {
   plural: 'clusterrolebindings',
   namespaced: false,
 };
+
+/** An account, and what gives it rights. */
+export const RBAC_KINDS: readonly Kind[] = [ServiceAccounts, ClusterRoles, Roles, ClusterRoleBindings, RoleBindings];

@@ -3,14 +3,11 @@ import { type AccessRequest, isOwnClusterOnly } from '../api/access-request.ts';
 import { parseDuration } from '../api/duration.ts';
 import { Label } from '../api/keys.ts';
 import { keyOf } from '../api/meta.ts';
-import { isExclusive } from '../api/purpose.ts';
+import { isExclusive, LANDSCAPE_PURPOSES } from '../api/purpose.ts';
 import type { ClusterInfo } from './cluster-info.ts';
 import type { Landscape } from './landscape.ts';
 import { cut } from './names.ts';
 import type { RequestInfo } from './request-info.ts';
-
-/** These hold other tenants' objects, whatever their tenancy says. */
-const LANDSCAPE_PURPOSES = ['platform', 'onboarding'];
 
 export type Route =
   | { outcome: 'routed'; cluster: ClusterInfo; labels: Record<string, string> }
@@ -95,6 +92,7 @@ function isOwn(cluster: ClusterInfo, { metadata, spec }: AccessRequest, request:
   return cluster.reservedFor === keyOf(spec.requestRef);
 }
 
+/** The landscape's own clusters hold other tenants' objects, whatever their tenancy says. */
 function canBeOwned({ exclusive, claims, purposes }: ClusterInfo): boolean {
   return exclusive && claims.size <= 1 && !purposes.some((purpose) => LANDSCAPE_PURPOSES.includes(purpose));
 }

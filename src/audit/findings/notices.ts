@@ -2,6 +2,7 @@ import { isTerminating, keyOf } from '../../api/meta.ts';
 import { endOf, type Policy } from '../../api/policy.ts';
 import type { DeployedProvider } from '../../api/provider-deployment.ts';
 import { isProvider } from '../../api/providers.ts';
+import { LANDSCAPE_PURPOSES } from '../../api/purpose.ts';
 import { type ResourceSet, ResourceSets } from '../../api/resource-set.ts';
 import { type ResourceSync, ResourceSyncs } from '../../api/resource-sync.ts';
 import type { ClusterInfo } from '../../landscape/cluster-info.ts';
@@ -11,9 +12,6 @@ import { ownNamespace } from '../../landscape/sets/values.ts';
 import type { Usage } from '../../landscape/usage.ts';
 import { type Inventory, idOf } from '../inventory.ts';
 import { type Finding, notice } from './finding.ts';
-
-/** The landscape itself runs in these, so they are in use without a request. */
-const ALWAYS_USED = ['platform', 'onboarding'];
 
 /** What breaks no rule, and is worth a look. */
 export function* noticesIn(inventory: Inventory): Generator<Finding[]> {
@@ -70,7 +68,11 @@ function unclaimed({ key, object, purposes, terminating }: ClusterInfo, usage: U
       }),
     );
   }
-  if (usage.size === orphans.length && !terminating && !purposes.some((purpose) => ALWAYS_USED.includes(purpose))) {
+  if (
+    usage.size === orphans.length &&
+    !terminating &&
+    !purposes.some((purpose) => LANDSCAPE_PURPOSES.includes(purpose))
+  ) {
     const words = { message: `No request uses Cluster ${key}`, advice: 'Delete it, unless it is a spare.' };
     findings.push(notice('unused-cluster', object, words));
   }

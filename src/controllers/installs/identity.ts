@@ -1,7 +1,6 @@
-import { ClusterProviders } from '../../api/cluster-provider.ts';
 import type { Kind, KubeObject } from '../../api/meta.ts';
 import type { DeployedProvider } from '../../api/provider-deployment.ts';
-import { PlatformServices, ServiceProviders } from '../../api/service-provider.ts';
+import { PROVIDER_KINDS } from '../../api/providers.ts';
 import { cut } from '../../landscape/names.ts';
 
 // These names and labels are openMCP's. Providers rely on them, and the labels are a Deployment's immutable selector.
@@ -17,14 +16,7 @@ export type Component = 'init-job' | 'controller';
 /** Selects what was installed for any provider. */
 export const INSTALLED = `${MANAGED_BY}=${MANAGER}`;
 
-/** The provider kinds, by the prefix of their objects' names. A ClusterProvider is one of these unless it is built in. */
-export const PROVIDER_KINDS = new Map<string, Kind<DeployedProvider>>([
-  ['cp', ClusterProviders as Kind<DeployedProvider>],
-  ['ps', PlatformServices],
-  ['sp', ServiceProviders],
-]);
-
-const PREFIXES = new Map([...PROVIDER_KINDS].map(([prefix, { kind }]) => [kind, prefix]));
+const PREFIXES: Record<string, string> = { ClusterProvider: 'cp', PlatformService: 'ps', ServiceProvider: 'sp' };
 
 /** A provider's names and labels. They follow from its kind and name alone, so they are known when it is gone. */
 export class Identity {
@@ -35,18 +27,20 @@ export class Identity {
     readonly kind: Kind<DeployedProvider>,
     readonly name: string,
   ) {
-    this.key = `${PREFIXES.get(kind.kind)}-${name}`;
+    this.key = `${PREFIXES[kind.kind]}-${name}`;
   }
 
   static fromKey(key: string): Identity | undefined {
-    const kind = PROVIDER_KINDS.get(key.slice(0, 2));
+    const kind = PROVIDER_KINDS.find(({ kind }) => PREFIXES[kind] === key.slice(0, 2));
     return kind && new Identity(kind, key.slice(3));
   }
 
   /** The provider that an object is labelled for. */
   static ofOwner({ metadata: { labels = {} } }: KubeObject): Identity | undefined {
-    const prefix = labels[MANAGED_BY] === MANAGER ? PREFIXES.get(labels[KIND] ?? '') : undefined;
-    return prefix && labels[INSTANCE] ? Identity.fromKey(`${prefix}-${labels[INSTANCE]}`) : undefined;
+    const kind = PROVIDER_KINDS.find(({ kind }) => kind === labels[KIND]);
+    return kind && labels[MANAGED_BY] === MANAGER && labels[INSTANCE]
+      ? new Identity(kind, labels[INSTANCE])
+      : undefined;
   }
 
   get metricsService(): string {

@@ -2,12 +2,13 @@ import { ClusterProviders, classOfProvider } from '../../api/cluster-provider.ts
 import { Annotation } from '../../api/keys.ts';
 import { hasFinalizer, isA, isPaused, isTerminating, type KubeObject, refOf } from '../../api/meta.ts';
 import type { DeployedProvider } from '../../api/provider-deployment.ts';
+import { PROVIDER_KINDS } from '../../api/providers.ts';
 import { messageOf } from '../../kube/errors.ts';
 import { type Outcome, WorkQueue } from '../../kube/queue.ts';
 import { counted, listed } from '../../landscape/phrases.ts';
 import { isStale } from '../../state/cache.ts';
 import type { Controller, State } from '../../state/state.ts';
-import { Identity, PROVIDER_KINDS } from './identity.ts';
+import { Identity } from './identity.ts';
 import { Installed } from './installed.ts';
 import { type Report, statusOf } from './report.ts';
 import { deploy, initialize, uninstall } from './steps.ts';
@@ -100,7 +101,7 @@ async function runInstalls(environment: string, state: State, leading: AbortSign
   function onSecretChange(key: string): void {
     const secret = refOf(key);
     if (secret.namespace !== namespace || !secret.name.endsWith('-webhook-tls')) return;
-    for (const kind of PROVIDER_KINDS.values()) {
+    for (const kind of PROVIDER_KINDS) {
       const ids = cache
         .of(kind)
         .values()
@@ -110,12 +111,12 @@ async function runInstalls(environment: string, state: State, leading: AbortSign
   }
 
   try {
-    await Promise.all([cache.filled(...PROVIDER_KINDS.values()), installed.start(leading)]);
+    await Promise.all([cache.filled(...PROVIDER_KINDS), installed.start(leading)]);
   } catch (error) {
     if (leading.aborted) return;
     throw error;
   }
-  for (const kind of PROVIDER_KINDS.values()) {
+  for (const kind of PROVIDER_KINDS) {
     cache.watch(kind, leading, ({ key }) => queue.add(new Identity(kind, key).key));
   }
   await secrets.onChange(leading, onSecretChange);

@@ -1,7 +1,7 @@
 import { headOf } from '../../api/definition.ts';
 import type { KubeObject } from '../../api/meta.ts';
 import type { BoundRole } from '../../api/provider-deployment.ts';
-import { ClusterRoleBindings, RoleBindings, Roles, ServiceAccounts } from '../../api/rbac.ts';
+import { ClusterRoleBindings, RBAC_GROUP, RoleBindings, Roles, ServiceAccounts } from '../../api/rbac.ts';
 import type { Component } from './identity.ts';
 import type { Installation } from './workloads.ts';
 
@@ -15,7 +15,7 @@ export function rightsOf({ id, provider, namespace }: Installation, component: C
     const scope = role.namespace ?? (role.kind === 'Role' ? namespace : undefined);
     const binding = {
       ...headOf(scope ? RoleBindings : ClusterRoleBindings, { name, namespace: scope, labels: account.labels }),
-      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: role.kind, name: role.name },
+      roleRef: { apiGroup: RBAC_GROUP, kind: role.kind, name: role.name },
       subjects: [{ kind: 'ServiceAccount', name: account.name, namespace }],
     };
     return binding;

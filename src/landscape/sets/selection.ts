@@ -1,9 +1,7 @@
 import { type Cluster, providerOrderOf } from '../../api/cluster.ts';
+import { LANDSCAPE_PURPOSES } from '../../api/purpose.ts';
 import { ADDON_PREFIX, type ResourceSet } from '../../api/resource-set.ts';
 import { matches } from '../../api/selector.ts';
-
-/** The landscape itself runs in these, so no set reaches them by being broad. */
-const GUARDED_PURPOSES = ['platform', 'onboarding'];
 
 /** Whether the set is meant for the cluster, be it switched on or not. */
 export function selects({ metadata, spec }: ResourceSet, cluster: Cluster): boolean {
@@ -13,7 +11,8 @@ export function selects({ metadata, spec }: ResourceSet, cluster: Cluster): bool
   const buildsIt = orderedByProvider === true && spec.target === 'ClusterNamespace';
   return (
     (!orderedByProvider || providerOrderOf(cluster).sets.includes(metadata.name)) &&
-    (buildsIt || has.every((purpose) => !GUARDED_PURPOSES.includes(purpose) || purposes.includes(purpose))) &&
+    // No set reaches the landscape's own clusters by being broad.
+    (buildsIt || has.every((purpose) => !LANDSCAPE_PURPOSES.includes(purpose) || purposes.includes(purpose))) &&
     (purposes.length === 0 || purposes.some((purpose) => has.includes(purpose))) &&
     (classes.length === 0 || classes.includes(cluster.spec.class ?? '')) &&
     endpoints.every((wanted) => cluster.status?.endpoints?.some(({ name }) => name === wanted)) &&

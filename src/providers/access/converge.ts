@@ -2,9 +2,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { Namespaces } from '../../api/core.ts';
 import { headOf } from '../../api/definition.ts';
 import type { Kind } from '../../api/meta.ts';
+import { RBAC_KINDS } from '../../api/rbac.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { isAlreadyExists } from '../../kube/errors.ts';
-import { MADE_FOR, nameOf, RBAC_KINDS, type Rbac, type RbacObject } from './rbac.ts';
+import { MADE_FOR, nameOf, type Rbac, type RbacObject } from './rbac.ts';
 
 /** Something that the request's author, or the cluster's, has to mend. */
 export class Obstacle extends Error {
@@ -22,9 +23,7 @@ export class Obstacle extends Error {
  */
 export async function converge(client: KubeClient, mark: string, { namespaces, objects }: Rbac): Promise<RbacObject[]> {
   const labelSelector = `${MADE_FOR}=${mark}`;
-  const lists = await Promise.all(
-    Object.values<Kind<RbacObject>>(RBAC_KINDS).map((kind) => client.list(kind, { labelSelector })),
-  );
+  const lists = await Promise.all(RBAC_KINDS.map((kind) => client.list<RbacObject>(kind, { labelSelector })));
   const found = new Map(lists.flatMap(({ items }) => items).map((object) => [nameOf(object), object]));
   const wanted = new Map(objects.map((object) => [nameOf(object), object]));
 
@@ -47,8 +46,10 @@ export async function converge(client: KubeClient, mark: string, { namespaces, o
   return stored;
 }
 
-function kindOf({ kind }: RbacObject): Kind<RbacObject> {
-  return RBAC_KINDS[kind as keyof typeof RBAC_KINDS];
+function kindOf(object: RbacObject): Kind<RbacObject> {
+  const found = RBAC_KINDS.find(({ kind }) => kind === object.kind);
+  if (!found) throw new Error(`No ${object.kind} is made for an AccessRequest`);
+  return found;
 }
 
 function grantsTheSame(a: RbacObject, b: RbacObject): boolean {

@@ -1,8 +1,8 @@
 import type { AccessRequest } from '../../api/access-request.ts';
 import { headOf } from '../../api/definition.ts';
 import { BERTH_PREFIX } from '../../api/keys.ts';
-import { type KubeObject, keyOf, type Metadata, type NamespacedName } from '../../api/meta.ts';
-import { ClusterRoleBindings, ClusterRoles, RoleBindings, Roles, ServiceAccounts } from '../../api/rbac.ts';
+import { type Kind, type KubeObject, keyOf, type Metadata, type NamespacedName } from '../../api/meta.ts';
+import { ClusterRoleBindings, ClusterRoles, RBAC_GROUP, RoleBindings, Roles, ServiceAccounts } from '../../api/rbac.ts';
 import { type Permission, type PolicyRule, prefixesOf, type RoleRef, type Subject } from '../../api/rights.ts';
 import { cut, h8, uuid } from '../../landscape/names.ts';
 
@@ -12,22 +12,12 @@ export const ACCOUNTS_NAMESPACE = 'berth-access';
 /** Marks what was made for an AccessRequest. As a label it holds a hash of the request's key, as an annotation the key. */
 export const MADE_FOR = `${BERTH_PREFIX}access-request`;
 
-const RBAC = 'rbac.authorization.k8s.io';
-
 /** A service account, a role or a binding. */
 export interface RbacObject extends KubeObject {
   rules?: PolicyRule[];
   roleRef?: { apiGroup: string; kind: string; name: string };
   subjects?: Subject[];
 }
-
-export const RBAC_KINDS = {
-  ServiceAccount: ServiceAccounts,
-  ClusterRole: ClusterRoles,
-  Role: Roles,
-  ClusterRoleBinding: ClusterRoleBindings,
-  RoleBinding: RoleBindings,
-};
 
 /** What a cluster must hold for one AccessRequest. */
 export interface Rbac {
@@ -54,8 +44,8 @@ export function rbacFor(access: AccessRequest): Rbac {
   const { token, oidc } = access.spec;
   const account = accountOf(access);
   const permissions = token?.permissions ?? oidc?.roles ?? [];
-  const head = (kind: keyof typeof RBAC_KINDS, name: string, namespace?: string): KubeObject =>
-    headOf(RBAC_KINDS[kind], { name, ...(namespace && { namespace }), ...marksOf(access) });
+  const head = (kind: Kind, name: string, namespace?: string): KubeObject =>
+    headOf(kind, { name, ...(namespace && { namespace }), ...marksOf(access) });
   const refTo = ({ name, namespace }: Permission, index: number): RoleRef => ({
     kind: namespace ? 'Role' : 'ClusterRole',
     name: name || `berth:access:${account.name}:${index}`,
@@ -65,7 +55,7 @@ export function rbacFor(access: AccessRequest): Rbac {
   const objects = new Map<string, RbacObject>();
   permissions.forEach((permission, index) => {
     const { kind, name, namespace } = refTo(permission, index);
-    const role = head(kind, name, namespace);
+    const role = head(kind === 'Role' ? Roles : ClusterRoles, name, namespace);
     const rules = [...(objects.get(nameOf(role))?.rules ?? []), ...permission.rules.map(withoutEmptyLists)];
     objects.set(nameOf(role), { ...role, rules });
   });
@@ -85,15 +75,15 @@ export function rbacFor(access: AccessRequest): Rbac {
     for (const { kind, name, namespace } of roleRefs) {
       // A binding's role cannot change, so the role is part of its name.
       const bindingName = `berth:access:${account.name}:${index}:${h8(kind, name)}`;
-      const binding = head(namespace ? 'RoleBinding' : 'ClusterRoleBinding', bindingName, namespace);
-      objects.set(nameOf(binding), { ...binding, roleRef: { apiGroup: RBAC, kind, name }, subjects });
+      const binding = head(namespace ? RoleBindings : ClusterRoleBindings, bindingName, namespace);
+      objects.set(nameOf(binding), { ...binding, roleRef: { apiGroup: RBAC_GROUP, kind, name }, subjects });
     }
   });
 
   const needed = permissions.flatMap((given) => (given.disableAutomaticNamespaceCreation ? [] : given.namespace || []));
   return {
     namespaces: [...new Set([...(token ? [ACCOUNTS_NAMESPACE] : []), ...needed])],
-    objects: [...(token ? [head('ServiceAccount', account.name, account.namespace)] : []), ...objects.values()],
+    objects: [...(token ? [head(ServiceAccounts, account.name, account.namespace)] : []), ...objects.values()],
   };
 }
 
@@ -102,7 +92,7 @@ export function nameOf({ kind, metadata }: KubeObject): string {
 }
 
 function prefixed({ kind, name, namespace }: Subject, prefixes: { User: string; Group: string }): Subject {
-  if (kind === 'User' || kind === 'Group') return { kind, apiGroup: RBAC, name: prefixes[kind] + name };
+  if (kind === 'User' || kind === 'Group') return { kind, apiGroup: RBAC_GROUP, name: prefixes[kind] + name };
   return { kind, name, ...(namespace && { namespace }) };
 }
 

@@ -9,8 +9,9 @@ import { Clusters } from '../../../src/api/cluster.ts';
 import { ClusterRequests } from '../../../src/api/cluster-request.ts';
 import { Secrets, secretData } from '../../../src/api/core.ts';
 import { Label } from '../../../src/api/keys.ts';
+import { RBAC_KINDS, Roles } from '../../../src/api/rbac.ts';
 import type { Connection } from '../../../src/kube/connection.ts';
-import { MADE_FOR, markOf, RBAC_KINDS } from '../../../src/providers/access/rbac.ts';
+import { MADE_FOR, markOf } from '../../../src/providers/access/rbac.ts';
 import { type Replica, startLandscape, type TestLandscape } from '../../support/landscape.ts';
 import { cluster, provider, purpose, request } from '../../support/objects.ts';
 import { access, onCluster, probes, rule, statusOf, using, viaRequest } from './fixture.ts';
@@ -36,7 +37,7 @@ const pidsOf = (program) =>
 const madeFor = (object) =>
   using(admin, async (client) => {
     const labelSelector = `${MADE_FOR}=${markOf(object)}`;
-    const lists = await Promise.all(Object.values(RBAC_KINDS).map((kind) => client.list(kind, { labelSelector })));
+    const lists = await Promise.all(RBAC_KINDS.map((kind) => client.list(kind, { labelSelector })));
     return lists.flatMap(({ items }) => items);
   });
 
@@ -119,7 +120,7 @@ describe('a token', () => {
 
   test('gets back a Secret that was deleted, and rights that were changed by hand', async () => {
     const role = (await madeFor(reader)).find(({ kind }) => kind === 'Role');
-    await using(admin, (client) => client.replace(RBAC_KINDS.Role, { ...role, rules: [rule('secrets', 'list')] }));
+    await using(admin, (client) => client.replace(Roles, { ...role, rules: [rule('secrets', 'list')] }));
     await landscape.admin.delete(Secrets, { namespace: 'default', name: 'reader.kubeconfig' });
     await expect.poll(() => landscape.get(Secrets, 'reader.kubeconfig')).toBeDefined();
     expect((await madeFor(reader)).find(({ kind }) => kind === 'Role').rules).toEqual([rule('pods', 'list')]);

@@ -4,7 +4,8 @@ import { Clusters } from '../../../src/api/cluster.ts';
 import { Secrets } from '../../../src/api/core.ts';
 import { Annotation, Label } from '../../../src/api/keys.ts';
 import { DEFAULT_CONFIG } from '../../../src/api/operator-config.ts';
-import { markOf, RBAC_KINDS } from '../../../src/providers/access/rbac.ts';
+import { ClusterRoleBindings, ClusterRoles } from '../../../src/api/rbac.ts';
+import { markOf } from '../../../src/providers/access/rbac.ts';
 import { berth } from '../../support/berth.ts';
 import { access, onCluster, PLATFORM, rule, secret, statusOf } from './fixture.ts';
 import { clusterReason, condition, get, grantOf, landscape, replica } from './shared-landscape.ts';
@@ -36,12 +37,12 @@ export function platformSuite() {
   });
 
   test('a role of the same name is neither changed, bound nor deleted', async () => {
-    const role = () => landscape.get(RBAC_KINDS.ClusterRole, 'cluster-admin');
+    const role = () => landscape.get(ClusterRoles, 'cluster-admin');
     const before = await role();
     const token = { permissions: [{ name: 'cluster-admin', rules: [rule('nodes', 'list')] }] };
     const stored = await landscape.create(access('clash', { ...onCluster(PLATFORM), token }));
     await expect.poll(() => condition(AccessRequests, 'clash')).toMatchObject({ reason: 'NameTaken' });
-    const { items } = await landscape.admin.list(RBAC_KINDS.ClusterRoleBinding);
+    const { items } = await landscape.admin.list(ClusterRoleBindings);
     expect(JSON.stringify(items)).not.toContain(markOf(stored));
     await landscape.remove(AccessRequests, 'clash');
     expect(await role()).toEqual(before);

@@ -4,8 +4,8 @@ import { Clusters } from '../../../src/api/cluster.ts';
 import { ClusterRequests } from '../../../src/api/cluster-request.ts';
 import { Secrets } from '../../../src/api/core.ts';
 import { Annotation, Label } from '../../../src/api/keys.ts';
+import { Roles } from '../../../src/api/rbac.ts';
 import { parseInlineKubeconfig } from '../../../src/kube/inline-kubeconfig.ts';
-import { RBAC_KINDS } from '../../../src/providers/access/rbac.ts';
 import { berth } from '../../support/berth.ts';
 import { namespace, pin, purpose, request } from '../../support/objects.ts';
 import { access, onCluster, PLATFORM, rule, statusOf, viaRequest } from './fixture.ts';
@@ -125,7 +125,7 @@ export function tenantSuite() {
         verbs: ['access'],
       },
     ];
-    await landscape.admin.create(RBAC_KINDS.Role, { metadata: { namespace: 'default', name: 'reach' }, rules });
+    await landscape.admin.create(Roles, { metadata: { namespace: 'default', name: 'reach' }, rules });
     await landscape.kubectl(['create', 'rolebinding', 'reach', '--role=reach', '--serviceaccount=a:dev']);
     await expect.poll(() => file('allowed', viaRequest('a/shared'))).toMatchObject({ spec: onCluster(shared) });
     await expect.poll(() => phaseOf('a/allowed')).toBe('Pending');
