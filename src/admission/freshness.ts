@@ -20,11 +20,10 @@ export async function catchUp(call: Call, { admitted, landscape }: State): Promi
   );
 }
 
-/** Reads live each object whose absence from the cache could explain a violation. False if there is none. */
-export async function settleDoubts(violations: Violation[], { admitted }: State): Promise<boolean> {
+/** Reads live each object whose absence from the cache could explain a violation. */
+export async function settleDoubts(violations: Violation[], { admitted }: State): Promise<void> {
   const doubts = new Map(
     violations.flatMap(({ doubt }) => (doubt ? [[`${doubt.kind.kind} ${keyOf(doubt.ref)}`, doubt]] : [])),
   );
   await Promise.all([...doubts.values()].slice(0, MAX_LIVE_READS).map(({ kind, ref }) => admitted.readLive(kind, ref)));
-  return doubts.size > 0;
 }

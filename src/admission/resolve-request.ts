@@ -42,7 +42,7 @@ export async function resolveRequest(
 
   const decide = (): Decision => place(request, landscape, call.uid);
   let decision = decide();
-  if (decision.outcome !== 'placed') {
+  if (decision.outcome !== 'placed' && decision.reasons.some(({ doubt }) => doubt)) {
     await settleDoubts(decision.reasons, state);
     decision = decide();
   }

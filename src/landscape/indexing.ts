@@ -30,11 +30,15 @@ export function unindex(landscape: Landscape, object: KubeObject): void {
 function update(landscape: Landscape, object: KubeObject, present: boolean): void {
   const key = keyOf(object.metadata);
   const put = <T>(byName: Map<string, T>, value: T): unknown => (present ? byName.set(key, value) : byName.delete(key));
+  const declare = <T>(byName: Map<string, T>, value: T): void => {
+    put(byName, value);
+    landscape.declarationsChanged();
+  };
   if (isA(ClusterRequests, object)) landscape.setRequest(key, present ? object : undefined);
   else if (isA(Clusters, object)) landscape.setCluster(key, present ? object : undefined);
-  else if (isA(Purposes, object)) put(landscape.purposes, object);
-  else if (isA(ClusterProviders, object)) put(landscape.providers, object);
-  else if (isA(ClusterProfiles, object)) put(landscape.profiles, object);
+  else if (isA(Purposes, object)) declare(landscape.purposes, object);
+  else if (isA(ClusterProviders, object)) declare(landscape.providers, object);
+  else if (isA(ClusterProfiles, object)) declare(landscape.profiles, object);
   else if (isA(Policies, object)) put(landscape.policies, object);
   else if (isA(Namespaces, object)) put(landscape.namespaces, object);
 }

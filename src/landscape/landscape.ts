@@ -4,6 +4,7 @@ import type { ClusterRequest } from '../api/cluster-request.ts';
 import { findCondition } from '../api/conditions.ts';
 import { Catalog } from './catalog.ts';
 import { type ClusterInfo, clusterInfo } from './cluster-info.ts';
+import { ClusterTags, type Tag } from './cluster-tags.ts';
 import { MultiMap } from './multi-map.ts';
 import { type RequestInfo, requestInfo } from './request-info.ts';
 import { type Tenant, Usage } from './usage.ts';
@@ -18,8 +19,6 @@ export class Landscape extends Catalog {
   /** Admitted, but not seen stored yet. They count for the rules that span objects. */
   readonly arrivingClusters = new Map<string, ClusterInfo>();
   readonly arrivingProviders = new Map<string, ClusterProvider>();
-  /** Keys of clusters whose DELETE is on its way. No answer may name them. */
-  readonly retiring = new Set<string>();
 
   readonly #clusters = new Map<string, ClusterInfo>();
   readonly #requests = new Map<string, RequestInfo>();
@@ -28,7 +27,9 @@ export class Landscape extends Catalog {
   readonly #requestsByUid = new Map<string, RequestInfo>();
   readonly #requestsByTarget = new MultiMap();
   readonly #clustersByClaim = new MultiMap();
-  readonly #withOrphans = new Set<string>();
+  readonly #tags = new ClusterTags();
+  readonly #retiring = new Set<string>();
+  readonly #listeners: ((clusterKey: string | undefined) => void)[] = [];
 
   /** Stored and planned clusters. */
   get clusters(): ReadonlyMap<string, ClusterInfo> {
@@ -39,8 +40,14 @@ export class Landscape extends Catalog {
     return this.#requests;
   }
 
-  get hasOrphans(): boolean {
-    return this.#withOrphans.size > 0;
+  /** Cluster keys, sorted. */
+  tagged(tag: Tag): readonly string[] {
+    return this.#tags.get(tag);
+  }
+
+  /** Whether its DELETE is on its way. No answer may name it then. */
+  isRetiring(clusterKey: string): boolean {
+    return this.#retiring.has(clusterKey);
   }
 
   /** The union of the cluster's claims, the stored requests that name it, and holds. Not to be changed. */
@@ -60,6 +67,28 @@ export class Landscape extends Catalog {
     return this.#clustersByClaim.get(uid);
   }
 
+  /** The clusters that may count a request among their tenants. */
+  clustersCounting(requestKey: string): string[] {
+    const request = this.#requests.get(requestKey);
+    return [this.heldOn(requestKey) ?? [], request?.target ?? [], this.clustersClaimedBy(request?.uid)].flat();
+  }
+
+  /** Tells `listener` the key of each cluster that changes or whose tenants do, and no key when all may look different. */
+  onChange(listener: (clusterKey: string | undefined) => void): void {
+    this.#listeners.push(listener);
+  }
+
+  /** To be called when a Purpose, provider or profile has changed. */
+  declarationsChanged(): void {
+    for (const listener of this.#listeners) listener(undefined);
+  }
+
+  setRetiring(clusterKey: string, retiring: boolean): void {
+    if (retiring) this.#retiring.add(clusterKey);
+    else this.#retiring.delete(clusterKey);
+    this.#changed(clusterKey);
+  }
+
   /** Stores a Cluster, in place of any plan of that name, or removes it. */
   setCluster(key: string, object: Cluster | undefined): void {
     const before = this.#clusters.get(key)?.claims ?? new Set<string>();
@@ -75,6 +104,7 @@ export class Landscape extends Catalog {
       const request = this.#requestsByUid.get(uid);
       if (request) this.#recount(key, request.key);
     }
+    this.#changed(key);
   }
 
   /** Stores a request, or removes it. */
@@ -103,7 +133,9 @@ export class Landscape extends Catalog {
 
   /** Adds a cluster that does not exist yet. It stays as planned for as long as it has a tenant. */
   plan(cluster: ClusterInfo): void {
-    if (!this.#clusters.has(cluster.key)) this.#clusters.set(cluster.key, cluster);
+    if (this.#clusters.has(cluster.key)) return;
+    this.#clusters.set(cluster.key, cluster);
+    this.#changed(cluster.key);
   }
 
   /** Sets room aside for a request, in place of any that was held under its name. */
@@ -155,14 +187,18 @@ export class Landscape extends Catalog {
     const usage = this.#usage.get(clusterKey) ?? new Usage();
     if (tenant) usage.set(tenant);
     else usage.delete(id);
-    if (usage.count('orphan') > 0) this.#withOrphans.add(clusterKey);
-    else this.#withOrphans.delete(clusterKey);
 
-    if (usage.size > 0) {
-      this.#usage.set(clusterKey, usage);
-      return;
+    if (usage.size > 0) this.#usage.set(clusterKey, usage);
+    else {
+      this.#usage.delete(clusterKey);
+      if (this.#clusters.get(clusterKey)?.planned) this.#clusters.delete(clusterKey);
     }
-    this.#usage.delete(clusterKey);
-    if (this.#clusters.get(clusterKey)?.planned) this.#clusters.delete(clusterKey);
+    this.#changed(clusterKey);
+  }
+
+  #changed(clusterKey: string): void {
+    const [cluster, usage] = [this.#clusters.get(clusterKey), this.usageOf(clusterKey)];
+    this.#tags.update(clusterKey, cluster?.planned && usage.size === 0 ? undefined : cluster, usage);
+    for (const listener of this.#listeners) listener(clusterKey);
   }
 }

@@ -1,4 +1,5 @@
 import type { Amount } from '../api/quantity.ts';
+import { Counts } from './counts.ts';
 import type { RequestInfo } from './request-info.ts';
 
 /** Why a tenant counts against a cluster. An `orphan` is a claim whose request is unknown. */
@@ -15,8 +16,8 @@ export interface Tenant {
 export class Usage {
   readonly #tenants = new Map<string, Tenant>();
   readonly #resources = new Map<string, Amount>();
-  readonly #purposes = new Map<string, number>();
-  readonly #bases = new Map<Basis, number>();
+  readonly #purposes = new Counts();
+  readonly #bases = new Counts<Basis>();
 
   constructor(tenants: Iterable<Tenant> = []) {
     for (const tenant of tenants) this.set(tenant);
@@ -67,16 +68,13 @@ export class Usage {
   }
 
   #tally({ basis, request }: Tenant, sign: 1 | -1): void {
-    keepUnlessZero(this.#bases, basis, this.count(basis) + sign);
+    this.#bases.add(basis, sign);
     if (!request) return;
-    keepUnlessZero(this.#purposes, request.purpose, (this.#purposes.get(request.purpose) ?? 0) + sign);
+    this.#purposes.add(request.purpose, sign);
     for (const [resource, amount] of request.resources) {
-      keepUnlessZero(this.#resources, resource, this.used(resource) + amount * BigInt(sign));
+      const total = this.used(resource) + amount * BigInt(sign);
+      if (total) this.#resources.set(resource, total);
+      else this.#resources.delete(resource);
     }
   }
-}
-
-function keepUnlessZero<Key, Total extends number | bigint>(totals: Map<Key, Total>, key: Key, total: Total): void {
-  if (total) totals.set(key, total);
-  else totals.delete(key);
 }

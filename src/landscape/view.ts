@@ -1,6 +1,8 @@
 import type { ClusterInfo } from './cluster-info.ts';
+import type { Unsettled } from './cluster-tags.ts';
 import type { Landscape } from './landscape.ts';
-import { type Basis, type Tenant, Usage } from './usage.ts';
+import { hasSorted } from './sorted.ts';
+import { type Tenant, Usage } from './usage.ts';
 
 /**
  * The landscape as one decision sees it. A request does not compete with itself, and asking again with a basis
@@ -9,16 +11,16 @@ import { type Basis, type Tenant, Usage } from './usage.ts';
 export class View {
   readonly landscape: Landscape;
   readonly #self: string | undefined;
-  readonly #ignored: readonly Basis[];
-  readonly #serving = new Map<string, string[]>();
+  readonly #ignored: readonly Unsettled[];
+  readonly #serving = new Map<string, readonly string[]>();
 
-  constructor(landscape: Landscape, leaveOut: { request?: string; bases?: readonly Basis[] } = {}) {
+  constructor(landscape: Landscape, leaveOut: { request?: string; bases?: readonly Unsettled[] } = {}) {
     this.landscape = landscape;
     this.#self = leaveOut.request;
     this.#ignored = leaveOut.bases ?? [];
   }
 
-  ignoring(...bases: Basis[]): View {
+  ignoring(...bases: Unsettled[]): View {
     return new View(this.landscape, { request: this.#self, bases: [...this.#ignored, ...bases] });
   }
 
@@ -28,6 +30,12 @@ export class View {
 
   usageOf(clusterKey: string): Usage {
     return this.landscape.usageOf(clusterKey).without(this.#self, this.#ignored);
+  }
+
+  /** The keys of the clusters whose usage may not be the landscape's. */
+  differing(): string[] {
+    const left = this.#ignored.flatMap((basis) => this.landscape.tagged(`has ${basis}`));
+    return this.#self === undefined ? left : [...left, ...this.landscape.clustersCounting(this.#self)];
   }
 
   /** What the claims on this very object add up to. It need not be the stored one. */
@@ -50,18 +58,22 @@ export class View {
     return [...this.landscape.clusters.values()].filter((cluster) => this.#exists(cluster));
   }
 
-  /** The keys of the clusters that have a purpose or are about to, and are not being deleted. */
-  serving(purpose: string): string[] {
-    let keys = this.#serving.get(purpose);
-    if (!keys) {
-      const arriving = this.countsHolds ? this.landscape.arrivingClusters.values() : [];
-      const clusters = [...this.clusters(), ...arriving].filter(
-        (cluster) => !cluster.terminating && hasPurpose(cluster, this.usageOf(cluster.key), purpose),
-      );
-      keys = [...new Set(clusters.map((cluster) => cluster.key))].sort();
-      this.#serving.set(purpose, keys);
-    }
+  /** The keys of the clusters that have a purpose or are about to, and are not being deleted. Sorted. */
+  serving(purpose: string): readonly string[] {
+    const keys = this.#serving.get(purpose) ?? this.#findServing(purpose);
+    this.#serving.set(purpose, keys);
     return keys;
+  }
+
+  #findServing(purpose: string): readonly string[] {
+    const { landscape } = this;
+    const known = landscape.tagged(`serves ${purpose}`);
+    const serves = (cluster: ClusterInfo | undefined): boolean =>
+      cluster !== undefined && !cluster.terminating && hasPurpose(cluster, this.usageOf(cluster.key), purpose);
+    const gone = new Set(this.differing().filter((key) => hasSorted(known, key) && !serves(this.cluster(key))));
+    const arriving = this.countsHolds ? [...landscape.arrivingClusters.values()].filter(serves) : [];
+    if (gone.size === 0 && arriving.length === 0) return known;
+    return [...new Set([...known.filter((key) => !gone.has(key)), ...arriving.map(({ key }) => key)])].sort();
   }
 
   #exists(cluster: ClusterInfo): boolean {

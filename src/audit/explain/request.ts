@@ -5,15 +5,14 @@ import { type ClusterInfo, nameOf } from '../../landscape/cluster-info.ts';
 import type { Landscape } from '../../landscape/landscape.ts';
 import { misfits } from '../../landscape/placement/filters.ts';
 import { planCluster } from '../../landscape/placement/new-cluster.ts';
-import { causeOf } from '../../landscape/placement/no-fit.ts';
+import { causeOf, objections, objectionsToPlan, placementOn } from '../../landscape/placement/objections.ts';
 import { place } from '../../landscape/placement/place.ts';
 import { remarksOn } from '../../landscape/placement/remarks.ts';
-import { bestFirst, fullness, scoresOf } from '../../landscape/placement/scores.ts';
-import { objections, objectionsToPlan, placementOn } from '../../landscape/placement/search.ts';
+import { type Candidate, candidateOf, orderFor } from '../../landscape/placement/scores.ts';
 import type { RequestInfo } from '../../landscape/request-info.ts';
 import { usablePurpose } from '../../landscape/rules/known-purpose.ts';
 import type { Placement, Violation } from '../../landscape/rules/rule.ts';
-import { hasPurpose, View } from '../../landscape/view.ts';
+import { View } from '../../landscape/view.ts';
 
 /** What `berth explain -o json` prints for a request. Fields may be added, never removed. */
 export interface RequestExplanation {
@@ -88,18 +87,18 @@ function verdictsOn(
   landscape: Landscape,
 ): Verdict[] {
   const view = new View(landscape, { request: request.key });
+  const on = (cluster: ClusterInfo): Placement => placementOn(cluster, request, purpose, view);
   const verdicts = view
     .clusters()
     .filter(({ key }) => !request.pinned || key === request.target)
-    .map((cluster) => placementOn(cluster, request, purpose, view))
-    .map((placement) => ({ placement, scores: scoresOf(placement) }))
-    .sort(bestFirst)
-    .map(({ placement }) => verdictOf(placement, against(placement, view)));
+    .map((cluster) => candidateOf(on(cluster), view))
+    .sort(orderFor(request, purpose))
+    .map((candidate) => verdictOf(candidate, against(on(candidate.cluster), view)));
 
   const plan =
     request.pinned || (chosen && !chosen.planned) ? undefined : planCluster(request, purpose, view, request.uid);
   if (plan) {
-    verdicts.push(verdictOf(placementOn(plan, request, purpose, view), objectionsToPlan(plan, request, purpose, view)));
+    verdicts.push(verdictOf(candidateOf(on(plan), view), objectionsToPlan(plan, request, purpose, view)));
   }
   return verdicts.sort((a, b) => Math.sign(a.excludedBy.length) - Math.sign(b.excludedBy.length));
 }
@@ -112,18 +111,13 @@ function against(placement: Placement, view: View): Violation[] {
   return [{ rule: 'request-fits', about: 'exclusive', message, advice: '' }];
 }
 
-function verdictOf(placement: Placement, violations: Violation[]): Verdict {
-  const { cluster, usage, request } = placement;
+function verdictOf({ cluster, usage, scores, fullness }: Candidate, violations: Violation[]): Verdict {
+  const [ready, hasPurpose] = scores;
   return {
     cluster: cluster.key,
     new: cluster.planned,
     excludedBy: violations.map(reasonOf),
-    scores: {
-      ready: cluster.ready,
-      hasPurpose: hasPurpose(cluster, usage, request.purpose),
-      fullness: fullness(placement),
-      requests: usage.size,
-    },
+    scores: { ready: ready > 0, hasPurpose: hasPurpose > 0, fullness, requests: usage.size },
   };
 }
 

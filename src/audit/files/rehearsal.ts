@@ -9,13 +9,13 @@ import type { ClusterInfo } from '../../landscape/cluster-info.ts';
 import { check } from '../../landscape/judge.ts';
 import { complete, withAnswer, withoutAnswerMark } from '../../landscape/mutation/complete.ts';
 import { restore } from '../../landscape/mutation/restore.ts';
+import { place } from '../../landscape/placement/place.ts';
 import { denials } from '../../landscape/policy/enforcement.ts';
 import { type RequestInfo, requestInfo } from '../../landscape/request-info.ts';
 import { View } from '../../landscape/view.ts';
 import { AUDITED_KINDS } from '../../state/snapshot.ts';
 import { type Finding, findingOf } from '../findings/finding.ts';
 import type { Inventory } from '../inventory.ts';
-import { BatchPlacer } from './batch-placer.ts';
 import type { FileObject } from './objects.ts';
 
 /** What would become of a new request. */
@@ -58,16 +58,14 @@ export function rehearse(
     }
   }
 
-  const placer = new BatchPlacer(landscape);
   // A pin has only one place to go, so it goes first.
   const inTurn = arriving.sort((a, b) => Number(b.pinned) - Number(a.pinned));
   const outcomes = inTurn.map((request): Outcome => {
     beforePlacing?.(request);
-    const decision = landscape.schedules(request.object) ? placer.place(request) : undefined;
+    const decision = landscape.schedules(request.object) ? place(request, landscape, request.uid) : undefined;
     if (decision?.outcome === 'placed') {
       const { key, planned } = decision.cluster;
       grant(request, decision.cluster, inventory);
-      placer.changed(key);
       return { request: request.key, outcome: 'placed', cluster: key, newCluster: planned };
     }
     if (decision?.outcome === 'refused') {
@@ -75,7 +73,6 @@ export function rehearse(
       return { request: request.key, outcome: 'refused' };
     }
     inventory.put(request.object);
-    if (request.target) placer.changed(request.target);
     return { request: request.key, outcome: 'waits' };
   });
   return { refusals: refusals.flat(), outcomes };

@@ -81,13 +81,13 @@ async function recoverMissing(key: string, { cache, landscape }: State): Promise
 async function removeCluster(cluster: Cluster, { client, cache, landscape, log }: State): Promise<void> {
   const key = keyOf(cluster.metadata);
   const { uid, resourceVersion } = cluster.metadata;
-  landscape.retiring.add(key);
+  landscape.setRetiring(key, true);
   try {
     await client.delete(Clusters, cluster.metadata, { uid, resourceVersion });
     log.info({ cluster: key }, 'Deleted a cluster with its last request');
     await cache.of(Clusters).refresh(cluster.metadata);
   } finally {
-    landscape.retiring.delete(key);
+    landscape.setRetiring(key, false);
   }
 }
 

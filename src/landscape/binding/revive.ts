@@ -2,7 +2,7 @@ import { namespacedName } from '../../api/meta.ts';
 import type { ClusterInfo } from '../cluster-info.ts';
 import type { Landscape } from '../landscape.ts';
 import { clusterFrom } from '../placement/new-cluster.ts';
-import { objectionsToPlan } from '../placement/search.ts';
+import { objectionsToPlan } from '../placement/objections.ts';
 import { oldestFirst } from '../request-info.ts';
 import { usablePurpose } from '../rules/known-purpose.ts';
 import { View } from '../view.ts';

@@ -1,10 +1,12 @@
 import { Label } from '../../api/keys.ts';
+import type { Purpose } from '../../api/purpose.ts';
 import { formatSelector, matches } from '../../api/selector.ts';
 import { versionSatisfies } from '../../api/version.ts';
 import type { Catalog } from '../catalog.ts';
 import { type ClusterInfo, nameOf } from '../cluster-info.ts';
 import { check } from '../judge.ts';
 import { actionFor } from '../policy/enforcement.ts';
+import type { RequestInfo } from '../request-info.ts';
 import type { Placement, Violation } from '../rules/rule.ts';
 import { hasPurpose, type View } from '../view.ts';
 
@@ -21,7 +23,7 @@ const FILTERS: readonly Filter[] = [
   {
     name: 'terminating',
     objection: ({ cluster }, { landscape }) =>
-      (cluster.terminating || landscape.retiring.has(cluster.key)) && 'is being deleted',
+      (cluster.terminating || landscape.isRetiring(cluster.key)) && 'is being deleted',
     advice: 'Use another cluster.',
   },
   {
@@ -40,9 +42,8 @@ const FILTERS: readonly Filter[] = [
   {
     name: 'scope',
     objection({ request, purpose, cluster }): Objection {
-      if (purpose.spec.scope !== 'Namespaced') return false;
-      const namespace = purpose.spec.template?.metadata?.namespace ?? request.namespace;
-      return cluster.object.metadata.namespace !== namespace && `is outside ${namespace}, the scope of the Purpose`;
+      const scope = scopeOf(request, purpose);
+      return scope && cluster.object.metadata.namespace !== scope && `is outside ${scope}, the scope of the Purpose`;
     },
     advice: 'Use a cluster in that namespace.',
   },
@@ -90,18 +91,27 @@ const FILTERS: readonly Filter[] = [
   },
 ];
 
-/** Everything that keeps a request off a cluster: the filters, and the rules that no Policy lowers. */
-export function misfits(placement: Placement, view: View): Violation[] {
+export function filter(placement: Placement, view: View): Violation[] {
   const found: Violation[] = [];
   for (const { name, objection, advice } of FILTERS) {
     const words = objection(placement, view);
     if (words)
       found.push({ rule: 'request-fits', about: name, message: `${nameOf(placement.cluster)} ${words}`, advice });
   }
+  return found;
+}
+
+/** Everything that keeps a request off a cluster: the filters, and the rules that no Policy lowers. */
+export function misfits(placement: Placement, view: View): Violation[] {
   // A Policy can let an administrator put purposes together, but no grant ever does.
   const binds = (violation: Violation): boolean =>
     violation.rule === 'purpose-sharing' || actionFor(violation, view.landscape) === 'Deny';
-  return found.concat(check('placement', placement, view).filter(binds));
+  return filter(placement, view).concat(check('placement', placement, view).filter(binds));
+}
+
+/** The one namespace whose clusters a request may get, if its Purpose has such a scope. */
+export function scopeOf(request: RequestInfo, { spec }: Purpose): string | undefined {
+  return spec.scope === 'Namespaced' ? (spec.template?.metadata?.namespace ?? request.namespace) : undefined;
 }
 
 /** What the provider reports, else what the spec asks for, else the only version that the profile offers. */

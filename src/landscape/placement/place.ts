@@ -12,7 +12,8 @@ import { View } from '../view.ts';
 import { misfits } from './filters.ts';
 import { planCluster } from './new-cluster.ts';
 import { noFit } from './no-fit.ts';
-import { bestFit, objectionsToPlan, placementOn } from './search.ts';
+import { objectionsToPlan, placementOn } from './objections.ts';
+import { Search } from './search.ts';
 
 export type Reasons = [Violation, ...Violation[]];
 
@@ -55,11 +56,12 @@ function checkPin(request: RequestInfo, target: string, purpose: Purpose, view: 
 }
 
 function choose(request: RequestInfo, purpose: Purpose, view: View, entropy: string): Decision {
-  const existing = bestFit(request, purpose, view);
+  const bestFit = (seen: View): ClusterInfo | undefined => new Search(request, purpose, seen).best();
+  const existing = bestFit(view);
   if (existing) return { outcome: 'placed', cluster: existing };
 
   // Such claims are soon swept or taken up again. A new cluster could be needless, or strand an Exclusive one's data.
-  if (view.landscape.hasOrphans && bestFit(request, purpose, view.ignoring('orphan'))) {
+  if (view.landscape.tagged('has orphan').length > 0 && bestFit(view.ignoring('orphan'))) {
     return passing(request, 'the cluster that would hold it has claims of requests that do not exist');
   }
 
@@ -75,7 +77,7 @@ function choose(request: RequestInfo, purpose: Purpose, view: View, entropy: str
   }
 
   const settled = view.ignoring('hold');
-  if (bestFit(request, purpose, settled) || (plan && objectionsToPlan(plan, request, purpose, settled).length === 0)) {
+  if (bestFit(settled) || (plan && objectionsToPlan(plan, request, purpose, settled).length === 0)) {
     return passing(request, 'the room that it needs is held for objects that were admitted a moment ago');
   }
   return { outcome: 'refused', reasons: [noFit(request, purpose, against, view)] };

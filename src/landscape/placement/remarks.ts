@@ -5,7 +5,7 @@ import { warningsOf } from '../policy/enforcement.ts';
 import type { RequestInfo } from '../request-info.ts';
 import type { Violation } from '../rules/rule.ts';
 import { View } from '../view.ts';
-import { placementOn } from './search.ts';
+import { placementOn } from './objections.ts';
 
 export interface Remarks {
   /** Those that a Policy let pass. */

@@ -1,40 +1,75 @@
-import type { Strategy } from '../../api/purpose.ts';
+import type { Purpose, Strategy } from '../../api/purpose.ts';
+import type { ClusterInfo } from '../cluster-info.ts';
+import type { RequestInfo } from '../request-info.ts';
 import type { Placement } from '../rules/rule.ts';
-import { hasPurpose } from '../view.ts';
+import type { Usage } from '../usage.ts';
+import { hasPurpose, type View } from '../view.ts';
+import { causeOf, standingObjections } from './objections.ts';
 
-/** Compared from left to right; higher wins. Among equals the first by namespace and name wins. */
+/** Compared from left to right; higher wins. */
 export type Scores = [ready: number, hasPurpose: number, ...strategy: number[]];
 
 const STRATEGIES: Record<Strategy, (placement: Placement) => number[]> = {
   Balanced: (placement) => [-fullness(placement), -placement.usage.size],
   Pack: (placement) => [fullness(placement), placement.usage.size],
   Simple: () => [],
-  // Drawn from the names, so that a dry run, a retry and the real create all get one answer.
-  Random: ({ request, cluster }) => [scatter(`${request.key} ${cluster.key}`)],
+  Random: () => [],
 };
 
-export function scoresOf(placement: Placement): Scores {
+/** How a cluster stands with a request. Nothing here depends on the resources asked for. */
+export interface Candidate {
+  cluster: ClusterInfo;
+  usage: Usage;
+  scores: Scores;
+  fullness: number;
+  /** The causes of its standing objections. */
+  standing: string[];
+  lot: number;
+}
+
+export type Order = (a: Candidate, b: Candidate) => number;
+
+export function candidateOf(placement: Placement, view: View): Candidate {
   const { request, purpose, cluster, usage } = placement;
   const serves = hasPurpose(cluster, usage, request.purpose);
-  return [Number(cluster.ready), Number(serves), ...STRATEGIES[purpose.spec.strategy](placement)];
+  return {
+    cluster,
+    usage,
+    scores: [Number(cluster.ready), Number(serves), ...STRATEGIES[purpose.spec.strategy](placement)],
+    fullness: fullness(placement),
+    standing: standingObjections(placement, view).map(causeOf),
+    lot: hash(cluster.key),
+  };
 }
 
-export interface Candidate {
-  placement: Placement;
-  scores: Scores;
+/** The best first. Among equals that is the first by namespace and name or, under Random, the one with the highest draw. */
+export function orderFor(request: RequestInfo, purpose: Purpose): Order {
+  if (purpose.spec.strategy !== 'Random') return bestFirst;
+  // Drawn from the names, so that a dry run, a retry and the real create all get one answer.
+  const seed = hash(request.key);
+  return (a, b) => byScores(a, b) || mix(seed ^ b.lot) - mix(seed ^ a.lot) || byKey(a, b);
 }
 
-/** Negative when `a` is the better. */
-export function bestFirst(a: Candidate, b: Candidate): number {
-  for (let i = 0; i < a.scores.length; i++) {
-    const lead = (b.scores[i] ?? 0) - (a.scores[i] ?? 0);
+export const bestFirst: Order = (a, b) => byScores(a, b) || byKey(a, b);
+
+/** A cluster that serves the purpose is nearer to fitting, then one with less standing against it, then the emptier. */
+export const nearestFirst: Order = (a, b) =>
+  b.scores[1] - a.scores[1] || a.standing.length - b.standing.length || a.fullness - b.fullness || byKey(a, b);
+
+export function byScores({ scores: a }: Candidate, { scores: b }: Candidate): number {
+  for (let i = 0; i < a.length; i++) {
+    const lead = (b[i] ?? 0) - (a[i] ?? 0);
     if (lead !== 0) return lead;
   }
-  return a.placement.cluster.key < b.placement.cluster.key ? -1 : 1;
+  return 0;
+}
+
+function byKey({ cluster: a }: Candidate, { cluster: b }: Candidate): number {
+  return a.key < b.key ? -1 : Number(a.key > b.key);
 }
 
 /** The share taken of whatever is scarcest. A float will do: it only ranks clusters, and never decides what fits. */
-export function fullness({ purpose, cluster, usage }: Placement): number {
+function fullness({ purpose, cluster, usage }: Placement): number {
   let share = purpose.spec.tenancyCount ? usage.size / purpose.spec.tenancyCount : 0;
   for (const [resource, used] of usage.resources) {
     const total = cluster.capacity?.get(resource);
@@ -43,13 +78,15 @@ export function fullness({ purpose, cluster, usage }: Placement): number {
   return share;
 }
 
-/** A cheap, evenly spread hash: a search computes one for every cluster. */
-function scatter(text: string): number {
-  let hash = 0;
-  for (let i = 0; i < text.length; i++) {
-    hash = Math.imul(hash ^ text.charCodeAt(i), 0x5bd1e995);
-    hash ^= hash >>> 15;
-  }
-  // Cluster names often differ only in their last character, which one round does not spread.
-  return Math.imul(hash, 0x85ebca6b) >>> 0;
+function hash(text: string): number {
+  let state = 0;
+  for (let i = 0; i < text.length; i++) state = mix(state + text.charCodeAt(i));
+  return state;
+}
+
+/** Spreads every bit over all the others. A search does this for each cluster, so no cryptographic hash will do. */
+function mix(value: number): number {
+  const once = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
+  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
+  return twice ^ (twice >>> 16);
 }

@@ -1,58 +1,77 @@
 import { isExclusive, type Purpose } from '../../api/purpose.ts';
-import { type ClusterInfo, nameOf } from '../cluster-info.ts';
-import { check } from '../judge.ts';
-import { denials } from '../policy/enforcement.ts';
+import type { ClusterInfo } from '../cluster-info.ts';
+import { Counts } from '../counts.ts';
 import type { RequestInfo } from '../request-info.ts';
-import type { Placement, Violation } from '../rules/rule.ts';
-import { full } from '../rules/tenancy.ts';
-import { Usage } from '../usage.ts';
+import { hasRoom } from '../rules/capacity.ts';
+import type { Violation } from '../rules/rule.ts';
 import type { View } from '../view.ts';
-import { misfits } from './filters.ts';
-import { bestFirst, type Candidate, scoresOf } from './scores.ts';
+import { causeOf, objections, placementOn } from './objections.ts';
+import { byScores, type Candidate, candidateOf, nearestFirst, orderFor } from './scores.ts';
+import { type Shortlist, shortlistFor, usualCause } from './shortlist.ts';
 
-export function placementOn(cluster: ClusterInfo, request: RequestInfo, purpose: Purpose, view: View): Placement {
-  return { request, purpose, cluster, usage: view.usageOf(cluster.key) };
-}
+/** One request's look at the clusters there are. It answers as a pass over all of them would. */
+export class Search {
+  /** Under an Exclusive template there is none: a request can get only a cluster that was made for it earlier. */
+  readonly #shortlist: Shortlist | undefined;
+  /** The few clusters that look different to this request or in this view, so that the shortlist cannot speak for them. */
+  readonly #apart: ReadonlySet<string>;
+  readonly #ownCandidates: Candidate[];
 
-/** The clusters that a request could get. Under an Exclusive template, that is only one made for it earlier. */
-export function candidatesFor(request: RequestInfo, purpose: Purpose, view: View): Candidate[] {
-  const clusters = isExclusive(purpose)
-    ? view.clusters().filter((cluster) => cluster.reservedFor === request.key)
-    : view.clusters();
-  return clusters.map((cluster) => {
-    const placement = placementOn(cluster, request, purpose, view);
-    return { placement, scores: scoresOf(placement) };
-  });
-}
-
-/** Why Berth would not choose a cluster. Like openMCP, it counts the requests of every purpose against tenancyCount. */
-export function objections(placement: Placement, view: View): Violation[] {
-  const { request, purpose, cluster, usage } = placement;
-  const found = misfits(placement, view);
-  if (found.length > 0) return found;
-  const limit = purpose.spec.tenancyCount;
-  if (limit && usage.size >= limit) return [full(cluster, usage.size, request.purpose, limit)];
-  // After a restore, those requests are on their way back, and nobody knows how much room they need.
-  if (cluster.capacity && request.resources.size > 0 && usage.count('orphan') > 0) {
-    const message = `${nameOf(cluster)} has claims of unknown requests`;
-    return [{ rule: 'request-fits', about: 'orphans', message, advice: 'Try again when they have been swept.' }];
+  constructor(
+    private readonly request: RequestInfo,
+    private readonly purpose: Purpose,
+    private readonly view: View,
+  ) {
+    const reserved = view.landscape.tagged(`for ${request.key}`);
+    this.#shortlist = isExclusive(purpose) ? undefined : shortlistFor(request, purpose, view.landscape);
+    this.#apart = new Set(this.#shortlist ? [...reserved, ...view.differing()] : reserved);
+    this.#ownCandidates = [...this.#apart].flatMap((key) => {
+      const cluster = view.cluster(key);
+      return cluster ? [candidateOf(placementOn(cluster, request, purpose, view), view)] : [];
+    });
   }
-  return [];
-}
 
-/** Why a cluster cannot be created for a request. */
-export function objectionsToPlan(plan: ClusterInfo, request: RequestInfo, purpose: Purpose, view: View): Violation[] {
-  const own = denials(check('cluster', plan, view), view.landscape);
-  const placed = misfits({ request, purpose, cluster: plan, usage: new Usage() }, view);
-  return [...placed, ...own.filter(({ rule }) => !placed.some((violation) => violation.rule === rule))];
-}
-
-/** The best cluster that fits. Scoring is cheaper than filtering, so only a cluster that would win is filtered. */
-export function bestFit(request: RequestInfo, purpose: Purpose, view: View): ClusterInfo | undefined {
-  let best: Candidate | undefined;
-  for (const candidate of candidatesFor(request, purpose, view)) {
-    if (best && bestFirst(candidate, best) > 0) continue;
-    if (objections(candidate.placement, view).length === 0) best = candidate;
+  /** The best cluster that fits. Only one that would win is checked against the rules. */
+  best(): ClusterInfo | undefined {
+    const order = orderFor(this.request, this.purpose);
+    const byLot = this.purpose.spec.strategy === 'Random';
+    let best = this.#ownCandidates.toSorted(order).find((candidate) => this.#fits(candidate));
+    this.#shortlist?.open.find((candidate) => {
+      // The rest is further behind, except that a lot can fall on any of equal scores.
+      if (best && order(candidate, best) > 0) return !byLot || byScores(candidate, best) > 0;
+      if (!this.#apart.has(candidate.cluster.key) && this.#fits(candidate)) best = candidate;
+      return false;
+    }, this.request.resources);
+    return best?.cluster;
   }
-  return best?.placement.cluster;
+
+  /** Where nothing fits: what is against the nearest miss, and how many of the others each cause rules out. */
+  misses(): { nearest: Violation[]; others: Counts } {
+    const listed = this.#shortlist?.all.find(({ cluster }) => !this.#apart.has(cluster.key));
+    const [nearest] = [...this.#ownCandidates, ...(listed ? [listed] : [])].sort(nearestFirst);
+
+    const examined = [...this.#ownCandidates];
+    this.#shortlist?.open.find((candidate) => {
+      if (!this.#apart.has(candidate.cluster.key) && hasRoom(this.request, candidate)) examined.push(candidate);
+      return false;
+    }, this.request.resources);
+    const others =
+      this.#shortlist?.causesExcept([...this.#apart, ...examined.map(({ cluster }) => cluster.key)]) ?? new Counts();
+    for (const candidate of examined) others.add(this.#causeAgainst(candidate), 1);
+    if (nearest) others.add(this.#causeAgainst(nearest), -1);
+    return { nearest: nearest ? this.#objectionsTo(nearest) : [], others };
+  }
+
+  #fits(candidate: Candidate): boolean {
+    return hasRoom(this.request, candidate) && this.#objectionsTo(candidate).length === 0;
+  }
+
+  #causeAgainst(candidate: Candidate): string | undefined {
+    const open = candidate.standing.length === 0 && hasRoom(this.request, candidate);
+    return open ? this.#objectionsTo(candidate).map(causeOf)[0] : usualCause(candidate);
+  }
+
+  #objectionsTo({ cluster }: Candidate): Violation[] {
+    return objections(placementOn(cluster, this.request, this.purpose, this.view), this.view);
+  }
 }

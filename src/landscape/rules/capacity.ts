@@ -1,7 +1,8 @@
 import { type Amount, formatQuantity } from '../../api/quantity.ts';
-import { type ClusterInfo, nameOf } from '../cluster-info.ts';
+import { nameOf } from '../cluster-info.ts';
 import { didYouMean } from '../phrases.ts';
-import type { Rule, Violation } from './rule.ts';
+import type { RequestInfo } from '../request-info.ts';
+import type { Placement, Rule, Violation } from './rule.ts';
 
 const rule = 'capacity';
 
@@ -21,38 +22,37 @@ export const capacity: Rule = {
     });
   },
 
-  placement({ request, cluster, usage }): Violation[] {
-    if (!cluster.capacity) return [];
-    const violations: Violation[] = [];
-    for (const [resource, wanted] of request.resources) {
-      const free = (cluster.capacity.get(resource) ?? 0n) - usage.used(resource);
-      if (wanted > 0n && wanted > free) violations.push(new Shortage(cluster, resource, wanted, free));
-    }
-    return violations;
-  },
+  placement: (placement) =>
+    [...placement.request.resources]
+      .filter(([resource, wanted]) => lacks(placement, resource, wanted))
+      .map(([resource, wanted]) => shortage(placement, resource, wanted)),
 };
 
-/** A search passes over many full clusters, so the words are made only when someone reads them. */
-class Shortage implements Violation {
-  readonly rule = rule;
+type Site = Pick<Placement, 'cluster' | 'usage'>;
 
-  constructor(
-    private readonly cluster: ClusterInfo,
-    readonly about: string,
-    private readonly wanted: Amount,
-    private readonly free: Amount,
-  ) {}
+/** The same verdict without the words, for a search that passes over many full clusters. */
+export function hasRoom({ resources }: RequestInfo, site: Site): boolean {
+  for (const [resource, wanted] of resources) if (lacks(site, resource, wanted)) return false;
+  return true;
+}
 
-  get message(): string {
-    const [wanted, free, short] = [this.wanted, this.free > 0n ? this.free : 0n, this.wanted - this.free].map(
-      formatQuantity,
-    );
-    return `${nameOf(this.cluster)} has ${free} ${this.about} free and the request needs ${wanted}, which is ${short} too much`;
-  }
+function lacks(site: Site, resource: string, wanted: Amount): boolean {
+  return site.cluster.capacity !== undefined && wanted > 0n && wanted > freeOf(site, resource);
+}
 
-  get advice(): string {
-    const { capacity } = this.cluster;
-    const hint = capacity && !capacity.has(this.about) ? didYouMean(this.about, capacity.keys()) : '';
-    return `${hint}Ask for less, or have an administrator raise the capacity.`;
-  }
+function freeOf({ cluster, usage }: Site, resource: string): Amount {
+  return (cluster.capacity?.get(resource) ?? 0n) - usage.used(resource);
+}
+
+function shortage(site: Site, resource: string, wanted: Amount): Violation {
+  const left = freeOf(site, resource);
+  const [needed, free, short] = [wanted, left > 0n ? left : 0n, wanted - left].map(formatQuantity);
+  const { capacity: stated } = site.cluster;
+  const hint = stated && !stated.has(resource) ? didYouMean(resource, stated.keys()) : '';
+  return {
+    rule,
+    about: resource,
+    message: `${nameOf(site.cluster)} has ${free} ${resource} free and the request needs ${needed}, which is ${short} too much`,
+    advice: `${hint}Ask for less, or have an administrator raise the capacity.`,
+  };
 }

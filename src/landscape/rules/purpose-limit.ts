@@ -1,5 +1,6 @@
 import { type ClusterInfo, nameOf } from '../cluster-info.ts';
 import { counted, listed } from '../phrases.ts';
+import { hasSorted } from '../sorted.ts';
 import { hasPurpose, type View } from '../view.ts';
 import type { Rule, Violation } from './rule.ts';
 
@@ -15,9 +16,8 @@ export const purposeLimit: Rule = {
 function check(cluster: ClusterInfo, name: string, view: View): Violation[] {
   const limit = view.landscape.purposes.get(name)?.spec.maxClusters;
   if (!limit) return [];
-  // An audit asks this of every cluster, so the list is copied only for a message.
   const serving = view.serving(name);
-  if (serving.length < limit || (serving.length === limit && serving.includes(cluster.key))) return [];
+  if (serving.length < limit || (serving.length === limit && hasSorted(serving, cluster.key))) return [];
   const others = serving.filter((key) => key !== cluster.key);
   return [
     {

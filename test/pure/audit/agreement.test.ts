@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { explainFiles } from '../../../src/audit/explain/subjects.ts';
-import { rehearse } from '../../../src/audit/files/rehearsal.ts';
 import { Inventory } from '../../../src/audit/inventory.ts';
 import { auditFiles } from '../../../src/audit/report.ts';
 import { complete } from '../../../src/landscape/mutation/complete.ts';
@@ -101,20 +100,4 @@ test('admission, explain and the offline audit agree on any landscape and reques
   };
   fc.assert(fc.property(landscapes, wishes, agree), { seed: 5, numRuns: 200 });
   expect(seen).toEqual(new Set(['placed', 'waits', 'refused']));
-});
-
-test('many requests in files each get the decision that admission would give at their turn', () => {
-  const agree = (objects, many) => {
-    const requests = many.map(([where, name, spec], i) => request(`${where}/r${i}`, name, spec));
-    const inventory = new Inventory(NOW, objects.map(stored));
-    const expected = [];
-    const { outcomes } = rehearse(filesOf(asText(requests)), inventory, {
-      beforePlacing: (next) => expected.push(outcomeOf(place(next, inventory.landscape, next.uid))),
-    });
-    expect(outcomes.map(outcomeOf)).toEqual(expected);
-  };
-  fc.assert(fc.property(landscapes, fc.array(wishes, { minLength: 10, maxLength: 25 }), agree), {
-    seed: 5,
-    numRuns: 150,
-  });
 });
