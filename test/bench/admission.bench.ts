@@ -1,60 +1,59 @@
 import assert from 'node:assert';
-import { execFileSync } from 'node:child_process';
 import { setTimeout } from 'node:timers/promises';
 import { ClusterRequests } from '../../src/api/cluster-request.ts';
+import { Annotation } from '../../src/api/keys.ts';
 import { waitUntil } from '../../src/kube/wait.ts';
-import { startLandscape } from '../support/landscape.ts';
-import { cluster, namespace, needs, provider, purpose, request } from '../support/objects.ts';
-import type { Row } from './row.ts';
-import { compare, interleave, registerSides, startFloor } from './sides.ts';
+import type { TestLandscape } from '../support/landscape.ts';
+import { needs, request } from '../support/objects.ts';
+import { dryRun, startFleet } from './fleet.ts';
+import { timed } from './gauges.ts';
+import { compare, type Row, ratioAtMost } from './row.ts';
+import { interleave, registerSides, startFloor } from './sides.ts';
 
 const CLUSTERS = 300;
+const [ROUNDS, CREATES] = [6, 150];
 
+/** What Berth adds to a create, over a webhook that does nothing. */
 export async function run(): Promise<Row[]> {
-  const land = await startLandscape();
+  const land = await startFleet(CLUSTERS);
   const floor = await startFloor(land.certDir);
   try {
     const berth = await land.spawnReplica([]);
-    await land.create(namespace('berth'), namespace('floor'), provider('inert'), purpose('workload'));
-    for (let i = 0; i < CLUSTERS; i++) {
-      const name = `fleet-${String(i).padStart(3, '0')}`;
-      await land.create(
-        cluster(name, { class: 'inert', purposes: ['workload'], capacity: { cpu: 16, memory: '64Gi' } }),
-      );
-      await land.create(request(name, 'workload', needs({ cpu: 1 + (i % 12), memory: '4Gi' })));
-    }
-    await land.granted(`fleet-${CLUSTERS - 1}`);
-    await setTimeout(10_000);
-    const idleMb = (Number(execFileSync('ps', ['-o', 'rss=', '-p', String(berth.running.child.pid)])) * 1024) / 1e6;
-
     await registerSides(land, { berth: berth.port, floor: floor.port });
-    const dryRun = (side) => () =>
-      land.admin.create(ClusterRequests, request(`${side}/probe`, 'workload', needs({ cpu: '250m', memory: '1Gi' })), {
-        dryRun: true,
-      });
-    const isFloors = async () =>
-      (await dryRun('floor')().catch(() => undefined))?.spec.clusterRef?.name === 'fleet-000';
-    await waitUntil('the floor is registered', isFloors);
-    const [ours, theirs] = await interleave([dryRun('berth'), dryRun('floor')]);
-    assert.match((await dryRun('berth')()).spec.clusterRef.name, /^fleet-/);
+    const floors = () => dryRun(land, 'floor').catch(() => undefined);
+    await waitUntil('the floor is registered', async () => (await floors())?.spec.clusterRef?.name === 'floor');
+    assert.match((await dryRun(land, 'berth')).spec.clusterRef.name, /^fleet-/);
 
-    const { ratio, text } = compare(ours, theirs);
+    const [ours, theirs] = await interleave([() => dryRun(land, 'berth'), () => dryRun(land, 'floor')]);
+    const real = await realCreates(land);
+    const among = `Dry-run create among ${CLUSTERS} clusters`;
     return [
-      {
-        work: `Dry-run create among ${CLUSTERS} clusters, p50 to the floor`,
-        measured: text,
-        target: '1.3×',
-        met: ratio <= 1.3,
-      },
-      {
-        work: `Idle RSS of berth run, ${CLUSTERS} clusters`,
-        measured: `${idleMb.toFixed(0)} MB`,
-        target: '160 MB',
-        met: idleMb < 160,
-      },
+      ratioAtMost(1.1, `${among}, p50 to the floor`, compare(ours, theirs)),
+      ratioAtMost(1.5, `${among}, p99 to the floor`, compare(ours, theirs, { share: 0.99 })),
+      ratioAtMost(1.35, 'Real creates with the binder at work, p50 to the floor', compare(real.berth, real.floor)),
     ];
   } finally {
     floor.stop();
     await land.stop();
   }
+}
+
+/** The sides take turns by rounds. Call by call, the binder's writes would slow the floor and not Berth. */
+async function realCreates(land: TestLandscape) {
+  const times = { berth: [], floor: [] };
+  for (let round = 0; round <= ROUNDS; round++) {
+    for (const [side, rounds] of Object.entries(times)) {
+      // The binder leaves a paused request alone.
+      const metadata = side === 'floor' ? { annotations: { [Annotation.operation]: 'ignore' } } : {};
+      const samples = [];
+      for (let i = 0; i < CREATES; i++) {
+        const wish = request(`${side}/r${round}-${i}`, 'workload', needs({ cpu: '250m', memory: '1Gi' }), metadata);
+        samples.push(await timed(() => land.admin.create(ClusterRequests, wish)));
+      }
+      if (side === 'berth') await land.granted(`berth/r${round}-${CREATES - 1}`);
+      if (round > 0) rounds.push(samples);
+      await setTimeout(200);
+    }
+  }
+  return times;
 }

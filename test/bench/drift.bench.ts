@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { setTimeout } from 'node:timers/promises';
 import { pino } from 'pino';
 import { ConfigMaps } from '../../src/api/core.ts';
@@ -8,12 +7,13 @@ import { waitUntil } from '../../src/kube/wait.ts';
 import { type ForeignProvider, startForeignProvider } from '../support/foreign-provider.ts';
 import { startLandscape, type TestLandscape } from '../support/landscape.ts';
 import { objectOf } from '../support/objects.ts';
+import { residentMb, writesSoFar } from './gauges.ts';
 import { percentile, type Row } from './row.ts';
 
 const ROUNDS = 50;
 const [FEW, MANY] = [10, 40];
-/** BERTH_BENCH_IDLE=1 rests for three minutes, which is longer than any timeout between sync and a cluster. */
-const REST_S = process.env.BERTH_BENCH_IDLE ? 180 : 30;
+/** Longer than any timeout between sync and a cluster. */
+const REST_S = 180;
 
 const probe = objectOf(ConfigMaps, 'probe', undefined);
 
@@ -43,9 +43,9 @@ export async function run(): Promise<Row[]> {
     const rested = [await edit(), await remove()];
 
     await addClusters(foreign, 1, FEW);
-    const few = await residentMb(running.child.pid);
+    const few = await settledMb(running.child.pid);
     await addClusters(foreign, FEW, MANY);
-    const each = ((await residentMb(running.child.pid)) - few) / (MANY - FEW);
+    const each = ((await settledMb(running.child.pid)) - few) / (MANY - FEW);
     return [
       repairRow('An edited object is back', edits),
       repairRow('A deleted object is back', deletions),
@@ -114,18 +114,10 @@ function repairRow(work: string, times: number[]): Row {
   return { work, measured, target: 'median 100 ms, all 1 s', met: median < 100 && slowest < 1000 };
 }
 
-/** By the API servers' own counters, so that a write that changes nothing counts too. Leases are left out. */
 async function writesAtRest(landscape: TestLandscape, foreign: ForeignProvider): Promise<number> {
-  const count = async (client, verbs: RegExp): Promise<number> =>
-    String(await client.request('GET', '/metrics'))
-      .split('\n')
-      .filter((line) => line.startsWith('apiserver_request_total{') && verbs.test(line))
-      .filter((line) => !/resource="(leases|tokenreviews|subjectaccessreviews)"/.test(line))
-      .reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
   // In the user cluster Kubernetes' controllers write too, but they neither apply nor delete.
   const total = async () =>
-    (await count(landscape.admin, /verb="(APPLY|POST|PUT|PATCH|DELETE)"/)) +
-    (await count(foreign.admin, /verb="(APPLY|DELETE)"/));
+    (await writesSoFar(landscape.admin)) + (await writesSoFar(foreign.admin, /verb="(APPLY|DELETE)"/));
   await setTimeout(3000);
   const before = await total();
   await setTimeout(REST_S * 1000);
@@ -133,7 +125,7 @@ async function writesAtRest(landscape: TestLandscape, foreign: ForeignProvider):
 }
 
 /** Once the garbage of starting has had time to be collected. */
-async function residentMb(pid: number): Promise<number> {
+async function settledMb(pid: number): Promise<number> {
   await setTimeout(30_000);
-  return Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024;
+  return residentMb(pid);
 }

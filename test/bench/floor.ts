@@ -7,9 +7,9 @@ import express from 'express';
 
 const [certDir, port] = process.argv.slice(2);
 const operations = [
-  { op: 'add', path: '/spec/clusterRef', value: { namespace: 'default', name: 'fleet-000' } },
+  { op: 'add', path: '/spec/clusterRef', value: { namespace: 'default', name: 'floor' } },
   { op: 'add', path: '/metadata/finalizers', value: ['clusters.openmcp.cloud/request'] },
-  { op: 'add', path: '/metadata/annotations', value: { 'landscape.openmcp.cloud/answer': 'default/fleet-000' } },
+  { op: 'add', path: '/metadata/annotations', value: { 'landscape.openmcp.cloud/answer': 'default/floor' } },
 ];
 const patch = { patchType: 'JSONPatch', patch: Buffer.from(JSON.stringify(operations)).toString('base64') };
 const answering = (extra) => (request, response) =>

@@ -4,8 +4,8 @@ import { Policies } from '../../src/api/policy.ts';
 import { waitUntil } from '../../src/kube/wait.ts';
 import { startLandscape } from '../support/landscape.ts';
 import { cluster, namespace, needs, policy, provider, purpose, request } from '../support/objects.ts';
-import type { Row } from './row.ts';
-import { compare, interleave, registerSides } from './sides.ts';
+import { compare, type Row, ratioAtMost } from './row.ts';
+import { interleave, registerSides } from './sides.ts';
 
 const CLUSTERS = 300;
 const ROUNDS = 20;
@@ -65,9 +65,8 @@ export async function run(): Promise<Row[]> {
     }
     assert.match((await dryRun('probe')).spec.clusterRef.name, /^fleet-/);
 
-    const { ratio, text } = compare(times.with, times.without);
     const work = `Dry-run create among ${CLUSTERS} clusters, p50 with ${rules.length} CEL rules to none`;
-    return [{ work, measured: text, target: '1.1×', met: ratio < 1.1 }];
+    return [ratioAtMost(1.1, work, compare(times.with, times.without))];
   } finally {
     await land.stop();
   }

@@ -7,7 +7,6 @@ import getPort from 'get-port';
 import { registrations } from '../../src/install/registrations.ts';
 import { Discovery } from '../../src/kube/discovery.ts';
 import type { TestLandscape } from '../support/landscape.ts';
-import { percentile } from './row.ts';
 
 /**
  * Registers each side with Berth's own registrations, but for the namespace of its name alone, and with no proxy in
@@ -53,15 +52,4 @@ export async function interleave(calls: (() => Promise<unknown>)[], { warmUp = 1
     }
   }
   return times;
-}
-
-/** The ratio of two sides' medians, with its spread over the rounds. */
-export function compare(side: number[][], base: number[][]): { ratio: number; text: string } {
-  const [mine, theirs] = [side, base].map((rounds) => percentile(rounds.flat(), 0.5));
-  const byRound = side.map((round, i) => percentile(round, 0.5) / percentile(base[i], 0.5));
-  const spread = `${Math.min(...byRound).toFixed(2)}–${Math.max(...byRound).toFixed(2)}`;
-  return {
-    ratio: mine / theirs,
-    text: `${(mine / theirs).toFixed(2)}× (${spread}): ${mine.toFixed(2)} ms to ${theirs.toFixed(2)} ms`,
-  };
 }

@@ -1,0 +1,114 @@
+import { setTimeout } from 'node:timers/promises';
+import pLimit from 'p-limit';
+import { pino } from 'pino';
+import { ClusterRequests } from '../../src/api/cluster-request.ts';
+import type { KubeClient } from '../../src/kube/client.ts';
+import { Informer } from '../../src/kube/informer.ts';
+import { waitUntil } from '../../src/kube/wait.ts';
+import { startLandscape } from '../support/landscape.ts';
+import { namespace, provider, purpose, request } from '../support/objects.ts';
+import { writesSoFar } from './gauges.ts';
+import { startPeer } from './peer.ts';
+import { compare, percentile, type Row, ratioAtMost } from './row.ts';
+import { registerSides } from './sides.ts';
+
+const [REQUESTS, CLIENTS, ROUNDS] = [1000, 16, 3];
+const TENANCY_COUNT = 20;
+const REST_S = 10;
+
+/** Each round has a purpose of its own, so it starts with no cluster. The first one warms up. */
+const PURPOSES = Array.from({ length: ROUNDS + 1 }, (_, round) => `round-${round}`);
+
+export async function run({ peer: program }: { peer?: string }): Promise<Row[]> {
+  const land = await startLandscape();
+  const mapping = { tenancyCount: TENANCY_COUNT, template: { spec: { profile: 'inert', tenancy: 'Shared' } } };
+  const peer = program && (await startPeer(program, Object.fromEntries(PURPOSES.map((name) => [name, mapping]))));
+  try {
+    const berth = await land.spawnReplica([]);
+    const spec = { tenancyCount: TENANCY_COUNT, addPurpose: false, template: { spec: { class: 'inert' } } };
+    await land.create(namespace('berth'), provider('inert'), ...PURPOSES.map((name) => purpose(name, spec)));
+    await registerSides(land, { berth: berth.port });
+    await peer?.admin.request('POST', '/api/v1/namespaces', { body: namespace('berth') });
+
+    const [ours, theirs] = [[], []];
+    for (const [round, name] of PURPOSES.entries()) {
+      const count = round === 0 ? REQUESTS / 2 : REQUESTS;
+      ours.push(await burst(land.admin, name, count));
+      if (peer) theirs.push(await burst(peer.admin, name, count));
+    }
+    const before = await writesSoFar(land.admin);
+    await setTimeout(REST_S * 1000);
+    const atRest = (await writesSoFar(land.admin)) - before;
+    return [
+      ...(peer ? againstPeer(ours.slice(1), theirs.slice(1)) : alone(ours.slice(1))),
+      writesRow(ours.slice(1)),
+      { work: `Writes in ${REST_S} s of rest`, measured: String(atRest), target: '0', met: atRest === 0 },
+    ];
+  } finally {
+    await peer?.stop();
+    await land.stop();
+  }
+}
+
+/** A client knows its cluster from the answer to its create or, failing that, from a watch. */
+async function burst(admin: KubeClient, purposeName: string, count: number) {
+  const [grantedAt, watching] = [new Map<string, number>(), new AbortController()];
+  const informer = new Informer(admin, ClusterRequests, { log: pino({ enabled: false }) });
+  await informer.start(watching.signal);
+  informer.onChange((next) => {
+    if (next?.spec.purpose !== purposeName || next.status?.phase !== 'Granted') return;
+    if (!grantedAt.has(next.metadata.name)) grantedAt.set(next.metadata.name, performance.now());
+  });
+
+  const writes = await writesSoFar(admin);
+  const began = performance.now();
+  const creates = await pLimit(CLIENTS).map(Array(count).keys(), async (i) => {
+    const [name, sent] = [`${purposeName}-${i}`, performance.now()];
+    const { spec } = await admin.create(ClusterRequests, request(`berth/${name}`, purposeName));
+    return { name, sent, answered: spec.clusterRef && performance.now() };
+  });
+  await waitUntil('all are granted', () => grantedAt.size === count, { timeoutMs: 600_000 });
+  watching.abort();
+  return {
+    rate: (count * 1000) / (Math.max(...grantedAt.values()) - began),
+    waits: creates.map(({ name, sent, answered }) => (answered ?? grantedAt.get(name)) - sent),
+    writesEach: ((await writesSoFar(admin)) - writes - count) / count,
+  };
+}
+
+const RATE = `${REQUESTS} requests from ${CLIENTS} clients, until all are Granted`;
+const WAIT = 'In that burst, p99 until the client knows its cluster';
+
+function againstPeer(ours, theirs): Row[] {
+  const [rates, waits] = [({ rate }) => [rate], ({ waits }) => waits].map((of) => [ours.map(of), theirs.map(of)]);
+  const { ratio, text } = compare(...rates, { unit: 'a second' });
+  return [
+    { work: `${RATE}, to the Go operator`, measured: text, target: '3× or more', met: ratio >= 3 },
+    ratioAtMost(0.1, `${WAIT}, to the Go operator`, compare(...waits, { share: 0.99 })),
+  ];
+}
+
+function alone(ours): Row[] {
+  const rate = percentile(
+    ours.map((round) => round.rate),
+    0.5,
+  );
+  const wait = percentile(
+    ours.flatMap((round) => round.waits),
+    0.99,
+  );
+  return [
+    { work: RATE, measured: `${rate.toFixed(0)} a second`, target: 'needs --peer' },
+    { work: WAIT, measured: `${wait.toFixed(0)} ms`, target: 'needs --peer' },
+  ];
+}
+
+function writesRow(ours): Row {
+  const most = Math.max(...ours.map(({ writesEach }) => writesEach));
+  return {
+    work: "Berth's writes for each request in that burst",
+    measured: most.toFixed(2),
+    target: '1.3',
+    met: most <= 1.3,
+  };
+}
