@@ -1,4 +1,5 @@
-# All that "berth audit" and "berth explain" need. Bind it to people or pipelines, with a ClusterRoleBinding. Nobody has it by default.
+# All that "berth audit", "berth explain" and "berth status" need.
+# Bind it to people or pipelines, with a ClusterRoleBinding. Nobody has it by default.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -7,18 +8,18 @@ rules:
   # The rules, the sets, and how each cluster's sets are doing.
   - apiGroups: [landscape.openmcp.cloud]
     resources: [purposes, policies, resourcesets, resourcesyncs]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   # Who holds access is read from the requests, never from their Secrets.
   - apiGroups: [clusters.openmcp.cloud]
     resources: [clusters, clusterrequests, clusterprofiles, accessrequests]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   - apiGroups: [openmcp.cloud]
     resources: [clusterproviders, platformservices, serviceproviders]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   # Labels decide who may ask for a purpose.
   - apiGroups: [""]
     resources: [namespaces]
-    verbs: [get, list]
+    verbs: [get, list, watch]
   # Read only for node isolation: to explain a pod, and in a cluster with an isolated tenant.
   - apiGroups: [""]
     resources: [nodes, pods]

@@ -3,6 +3,7 @@ import type { KubeClient } from '../kube/client.ts';
 import { Discovery } from '../kube/discovery.ts';
 import { isIsolated, tenantOf } from '../landscape/nodes/tenants.ts';
 import { AUDITED_KINDS, NotInstalled, readObjects, readPopulation, readTenantNamespaces } from '../state/snapshot.ts';
+import { reportIn } from './in-namespace.ts';
 import { Inventory } from './inventory.ts';
 import { auditLive, type Report } from './report.ts';
 
@@ -10,8 +11,8 @@ export async function readInventory(client: KubeClient): Promise<Inventory> {
   return new Inventory(Date.now(), await readObjects(client, AUDITED_KINDS));
 }
 
-/** Audits what a cluster has: a landscape, isolated tenants, or both. */
-export async function auditCluster(client: KubeClient): Promise<Report> {
+/** Audits what a cluster has: a landscape, isolated tenants, or both. `only` is the one namespace to report on. */
+export async function auditCluster(client: KubeClient, only?: string): Promise<Report> {
   const namespaces = await readTenantNamespaces(client);
   const isolates = namespaces.some((namespace) => isIsolated(tenantOf(namespace).owner));
   const inventory = await readInventory(client).catch(async (error: unknown) => {
@@ -19,7 +20,8 @@ export async function auditCluster(client: KubeClient): Promise<Report> {
     if (!isolates || !(error instanceof NotInstalled) || (await servesPurposes(client))) throw error;
     return new Inventory(Date.now());
   });
-  return auditLive(inventory, isolates ? await readPopulation(client, namespaces) : undefined);
+  const report = auditLive(inventory, isolates ? await readPopulation(client, namespaces) : undefined);
+  return only ? reportIn(only, report, inventory.landscape) : report;
 }
 
 async function servesPurposes(client: KubeClient): Promise<boolean> {

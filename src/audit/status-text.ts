@@ -1,7 +1,7 @@
 import type { ClusterStatus, Status, SyncSummary } from './status.ts';
 import { table } from './table.ts';
 
-export function statusText({ purposes, providers, clusters, waiting }: Status): string {
+export function statusText({ purposes, providers, clusters, waiting }: Status, wide = false): string {
   const unready = clusters.filter((cluster) => cluster.message);
   return [
     section(
@@ -28,7 +28,16 @@ export function statusText({ purposes, providers, clusters, waiting }: Status): 
     ),
     section(
       'No Clusters.',
-      ['CLUSTER', 'CLASS', 'PURPOSES', 'TENANCY', 'PHASE', 'REQUESTS', 'USAGE'],
+      [
+        'CLUSTER',
+        'CLASS',
+        'PURPOSES',
+        'TENANCY',
+        'PHASE',
+        'REQUESTS',
+        'USAGE',
+        ...(wide ? ['VERSION', 'SYNCED BY'] : []),
+      ],
       clusters.map((cluster) => [
         `${cluster.namespace}/${cluster.name}`,
         cluster.class ?? '',
@@ -37,6 +46,7 @@ export function statusText({ purposes, providers, clusters, waiting }: Status): 
         [cluster.phase ?? [], cluster.unschedulable ? 'Unschedulable' : []].flat().join(','),
         String(cluster.requests),
         usageText(cluster),
+        ...(wide ? [cluster.version ?? '', cluster.sync?.syncedBy ?? ''] : []),
       ]),
     ),
     section(

@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import type { GlobalFlags } from './flags.ts';
+import { examples, type GlobalFlags } from './flags.ts';
 
 interface ImportFlags extends GlobalFlags {
   purposes?: string[];
@@ -13,12 +13,12 @@ interface ImportFlags extends GlobalFlags {
   output?: 'yaml' | 'json';
 }
 
-const EXAMPLES = `
-Examples:
-  berth addon import canal                     its makers' file, from a pinned URL
-  berth addon import canal ./canal.yaml        a copy of it, or another version
-  berth addon import ./cert-manager.yaml       named after the file
-  helm template ... | berth addon import ingress -`;
+const EXAMPLES = examples(
+  'berth addon import canal                    # the published file, from a pinned URL',
+  'berth addon import canal ./canal.yaml       # a copy of it, or another version',
+  'berth addon import ./cert-manager.yaml      # named after the file',
+  'helm template ... | berth addon import ingress -',
+);
 
 export function importCommand(): Command {
   return new Command('import')

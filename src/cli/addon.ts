@@ -1,24 +1,28 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Choice } from '../sync/addons/switching.ts';
 import { importCommand } from './addon-import.ts';
-import { type GlobalFlags, parseName } from './flags.ts';
+import { examples, type GlobalFlags, parseName } from './flags.ts';
+import { givenNamespace } from './namespaces.ts';
+import { type Format, formatted, outputFlag } from './output.ts';
 
 interface ListFlags extends GlobalFlags {
   cluster?: string;
-  output?: 'json';
+  output: Format;
 }
 
 export function addonCommand(): Command {
   const addon = new Command('addon')
     .summary('list, switch and import addons')
     .description('Addons are the ResourceSets that can be switched on and off for each cluster.')
+    .addHelpText('after', examples('berth addon list', 'berth addon enable dashboard --cluster team-a/shop'))
     .configureHelp({ showGlobalOptions: true });
   addon
     .command('list')
     .description('show the addons, or with --cluster all sets of one cluster and how they are doing')
     .addOption(clusterFlag())
-    .addOption(new Option('-o, --output <format>', 'print for programs').choices(['json']))
-    .action((_flags, command: Command) => list(command.optsWithGlobals()));
+    .addOption(outputFlag())
+    .addHelpText('after', examples('berth addon list', 'berth addon list --cluster team-a/shop'))
+    .action((_flags, command: Command) => list(command.optsWithGlobals(), clusterOf(command)));
   for (const [verb, choice, description] of [
     ['enable', 'enabled', 'install an addon in a cluster'],
     ['disable', 'disabled', 'uninstall an addon from a cluster'],
@@ -28,7 +32,10 @@ export function addonCommand(): Command {
       .description(description)
       .argument('<name>', 'the addon')
       .addOption(clusterFlag().makeOptionMandatory())
-      .action((name: string, _flags, command: Command) => choose(name, choice, command.optsWithGlobals()));
+      .addHelpText('after', examples(`berth addon ${verb} dashboard --cluster shop -n team-a`))
+      .action((name: string, _flags, command: Command) =>
+        choose(name, choice, command.optsWithGlobals(), clusterOf(command)),
+      );
   }
   addon.addCommand(importCommand().copyInheritedSettings(addon));
   addon
@@ -36,52 +43,47 @@ export function addonCommand(): Command {
     .description('delete an imported addon and its sources')
     .argument('<name>', 'the addon', parseName)
     .option('--force', 'even if clusters have it enabled: it is uninstalled from them')
+    .addHelpText('after', examples('berth addon remove canal'))
     .action((name: string, _flags, command: Command) => remove(name, command.optsWithGlobals()));
   return addon;
 }
 
 function clusterFlag(): Option {
-  return new Option('--cluster <namespace/name>', 'the Cluster').argParser((text) => {
+  return new Option(
+    '--cluster <name>',
+    '[NAMESPACE/]NAME of the Cluster; -n is the namespace of a name that has none',
+  ).argParser((text) => {
     if (text) return text;
     throw new InvalidArgumentError('Name a Cluster.');
   });
 }
 
-async function list(flags: ListFlags): Promise<void> {
+/** Without -n, a name alone will do where only one Cluster has it. */
+function clusterOf(command: Command): string | undefined {
+  const [{ cluster }, namespace] = [command.opts<ListFlags>(), givenNamespace(command)];
+  return cluster && namespace && !cluster.includes('/') ? `${namespace}/${cluster}` : cluster;
+}
+
+async function list(flags: ListFlags, cluster: string | undefined): Promise<void> {
   const { withClient } = await import('./with-client.ts');
   const { listAddons, listForCluster } = await import('../sync/addons/catalog.ts');
-  const { table } = await import('../audit/table.ts');
-  const print = <Row>(rows: Row[], header: string[], cells: (row: Row) => string[]): void => {
-    process.stdout.write(flags.output ? `${JSON.stringify(rows, null, 2)}\n` : table(header, rows.map(cells)));
-  };
-  const { cluster } = flags;
+  const { addonsText, setsText } = await import('./addon-tables.ts');
   if (cluster) {
-    const rows = await withClient(flags, (client) => listForCluster(client, cluster));
-    print(rows, ['NAME', 'CHOICE', 'STATE', 'OBJECTS', 'MESSAGE'], ({ name, choice, state, objects, messages }) => [
-      name,
-      choice,
-      state ?? '',
-      String(objects ?? ''),
-      messages[0] ?? '',
-    ]);
+    const sets = await withClient(flags, (client) => listForCluster(client, cluster));
+    process.stdout.write(await formatted(sets, flags.output, (wide) => setsText(sets, wide)));
     return;
   }
-  const rows = await withClient(flags, listAddons);
-  print(rows, ['NAME', 'DEFAULT', 'CLUSTERS', 'DESCRIPTION'], (row) => [
-    row.name,
-    row.enabledByDefault ? 'enabled' : 'disabled',
-    `${row.enabledOn.length}/${row.selected}`,
-    row.description,
-  ]);
-  if (!flags.output && !rows.some(({ name }) => name === 'canal')) {
+  const addons = await withClient(flags, listAddons);
+  process.stdout.write(await formatted(addons, flags.output, (wide) => addonsText(addons, wide)));
+  if (flags.output === 'table' && !addons.some(({ name }) => name === 'canal')) {
     process.stderr.write('For a pod network, run "berth addon import canal".\n');
   }
 }
 
-async function choose(name: string, choice: Choice, flags: GlobalFlags & { cluster: string }): Promise<void> {
+async function choose(name: string, choice: Choice, flags: GlobalFlags, cluster = ''): Promise<void> {
   const { withClient } = await import('./with-client.ts');
   const { switchAddon } = await import('../sync/addons/switching.ts');
-  process.stdout.write(`${await withClient(flags, (client) => switchAddon(client, name, flags.cluster, choice))}\n`);
+  process.stdout.write(`${await withClient(flags, (client) => switchAddon(client, name, cluster, choice))}\n`);
 }
 
 async function remove(name: string, flags: GlobalFlags & { force?: boolean }): Promise<void> {

@@ -1,24 +1,40 @@
 import { Command } from 'commander';
 import type { Report } from '../audit/report.ts';
 import { messageOf } from '../kube/errors.ts';
-import { asJson, filenameFlag, objectNamespace, outputFlag, print, type ReportingFlags } from './reporting.ts';
+import { examples, filenameFlag, type GlobalFlags } from './flags.ts';
+import { allNamespacesFlag, givenNamespace, shownNamespace } from './namespaces.ts';
+import { type Format, formatted, outputFlag, progress } from './output.ts';
 
-type AuditFlags = ReportingFlags<'table' | 'json' | 'html'>;
+interface AuditFlags extends GlobalFlags {
+  filename?: string[];
+  output: Format | 'html';
+}
 
 export function auditCommand(): Command {
   return new Command('audit')
     .summary('check a landscape, or files, against the rules')
     .description(
-      'Checks the live landscape against the rules. With -f it checks files and needs no cluster; add --kubeconfig or --context to see what they would change. -n is the namespace of objects that name none. Exits with 1 for a violation, and 2 if it could not run.',
+      'Checks the live landscape against the rules, or with -n one namespace of it. With -f it checks files and needs no cluster; add --kubeconfig or --context to see what they would change. -n is then the namespace of objects that name none. Exits with 1 for a violation, and 2 if it could not run.',
     )
     .addOption(filenameFlag())
-    .addOption(outputFlag('json', 'html'))
+    .addOption(allNamespacesFlag())
+    .addOption(outputFlag('html'))
+    .addHelpText(
+      'after',
+      examples(
+        'berth audit -o html > audit.html',
+        'berth audit -f ./landscape',
+        'berth audit -f new.yaml --context prod',
+      ),
+    )
     .action(async (_flags, command: Command) => {
       try {
         const flags = command.optsWithGlobals<AuditFlags>();
-        const report = await audit(flags, objectNamespace(command));
-        await print(await render(report, flags.output));
+        const report = await (flags.filename
+          ? auditOfFiles(flags.filename, givenNamespace(command) ?? 'default', flags)
+          : liveAudit(shownNamespace(command), flags));
         process.exitCode = report.summary.violations > 0 ? 1 : 0;
+        process.stdout.write(await render(report, flags.output));
       } catch (error) {
         process.stderr.write(`error: ${messageOf(error)}\n`);
         process.exitCode = 2;
@@ -26,21 +42,29 @@ export function auditCommand(): Command {
     });
 }
 
-async function audit(flags: AuditFlags, namespace: string): Promise<Report> {
-  const { auditCluster, readInventory } = await import('../audit/live.ts');
+async function liveAudit(namespace: string | undefined, flags: GlobalFlags): Promise<Report> {
+  const { auditCluster } = await import('../audit/live.ts');
   const { withClient } = await import('./with-client.ts');
-  if (!flags.filename) return withClient(flags, auditCluster);
+  progress('Reading the landscape');
+  return withClient(flags, (client) => auditCluster(client, namespace));
+}
 
+async function auditOfFiles(paths: string[], namespace: string, flags: GlobalFlags): Promise<Report> {
   const { readFileObjects } = await import('../audit/files/read.ts');
   const { auditChanges, auditFiles } = await import('../audit/report.ts');
-  const files = await readFileObjects(flags.filename, namespace);
+  progress('Reading the files');
+  const files = await readFileObjects(paths, namespace);
   if (files.length === 0) process.stderr.write('warning: the files hold no object of a kind that Berth audits\n');
   if (flags.kubeconfig === undefined && flags.context === undefined) return auditFiles(files, Date.now());
+
+  const { readInventory } = await import('../audit/live.ts');
+  const { withClient } = await import('./with-client.ts');
+  progress('Reading the landscape');
   return auditChanges(files, await withClient(flags, readInventory));
 }
 
 async function render(report: Report, format: AuditFlags['output']): Promise<string> {
-  if (format === 'json') return asJson(report);
   if (format === 'html') return (await import('../audit/output/page.ts')).reportPage(report);
-  return (await import('../audit/output/text.ts')).reportText(report);
+  const { reportText } = await import('../audit/output/text.ts');
+  return formatted(report, format, (wide) => reportText(report, wide));
 }

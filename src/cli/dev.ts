@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import type { DevOptions } from './dev-landscape.ts';
-import { configFlag, maxLocalClustersFlag, presetFlag } from './flags.ts';
+import { configFlag, examples, maxLocalClustersFlag, presetFlag } from './flags.ts';
 import { untilShutdown } from './shutdown.ts';
 
 export function devCommand(): Command {
@@ -15,11 +15,11 @@ export function devCommand(): Command {
     .addOption(maxLocalClustersFlag())
     .addHelpText(
       'after',
-      `
-Example:
-  berth dev --dir /tmp/landscape
-  kubectl --kubeconfig /tmp/landscape/kubeconfig get purposes
-  kubectl --kubeconfig /tmp/landscape/onboarding.kubeconfig get controlplanes -A`,
+      examples(
+        'berth dev --dir /tmp/landscape',
+        'kubectl --kubeconfig /tmp/landscape/kubeconfig get purposes',
+        'kubectl --kubeconfig /tmp/landscape/onboarding.kubeconfig get controlplanes -A',
+      ),
     )
     .action((_flags, command: Command) =>
       untilShutdown(async (signal) => {

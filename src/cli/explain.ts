@@ -1,7 +1,11 @@
 import { Command } from 'commander';
-import { asJson, filenameFlag, objectNamespace, outputFlag, print, type ReportingFlags } from './reporting.ts';
+import { examples, filenameFlag, type GlobalFlags } from './flags.ts';
+import { impliedNamespace } from './namespaces.ts';
+import { type Format, formatted, outputFlag } from './output.ts';
 
-interface ExplainFlags extends ReportingFlags<'table' | 'json'> {
+interface ExplainFlags extends GlobalFlags {
+  filename?: string[];
+  output: Format;
   all?: boolean;
 }
 
@@ -13,11 +17,15 @@ export function explainCommand(): Command {
     )
     .argument('[subject...]', '[NAMESPACE/]NAME of a ClusterRequest, or: pod [NAMESPACE/]NAME')
     .addOption(filenameFlag())
-    .addOption(outputFlag('json'))
-    .option('--all', 'list every cluster or node, not only the first of each sort')
-    .action(async (words: string[], _flags, command: Command) =>
-      print(await explain(words, command.optsWithGlobals(), objectNamespace(command))),
-    );
+    .addOption(outputFlag())
+    .option('--all', 'list every cluster or node, not only the first of each sort, as -o wide does')
+    .addHelpText(
+      'after',
+      examples('berth explain cart -n shop', 'berth explain -f request.yaml -o wide', 'berth explain pod shop/web-0'),
+    )
+    .action(async (words: string[], _flags, command: Command) => {
+      process.stdout.write(await explain(words, command.optsWithGlobals(), await impliedNamespace(command)));
+    });
 }
 
 async function explain(words: string[], flags: ExplainFlags, namespace: string): Promise<string> {
@@ -31,15 +39,15 @@ async function explain(words: string[], flags: ExplainFlags, namespace: string):
     const { readFileObjects } = await import('../audit/files/read.ts');
     const files = await readFileObjects(filename, namespace);
     const items = await withClient(flags, (client) => subjects.explainUnsaved(client, files));
-    if (output === 'json') return asJson(items.length === 1 ? items[0] : { items });
-    return items.map((item) => requestText(item, all)).join('\n');
+    const asText = (wide: boolean): string => items.map((item) => requestText(item, all || wide)).join('\n');
+    return formatted(items.length === 1 ? items[0] : { items }, output, asText);
   }
 
   const { kind, ref } = subjects.parseSubject(words, namespace);
   if (kind === 'pod') {
     const pod = await withClient(flags, (client) => subjects.explainStoredPod(client, ref));
-    return output === 'json' ? asJson(pod) : podText(pod, all);
+    return formatted(pod, output, (wide) => podText(pod, all || wide));
   }
   const request = await withClient(flags, (client) => subjects.explainStored(client, ref));
-  return output === 'json' ? asJson(request) : requestText(request, all);
+  return formatted(request, output, (wide) => requestText(request, all || wide));
 }

@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import type { Address } from '../kube/listener.ts';
-import { type GlobalFlags, parseAddress } from './flags.ts';
+import { examples, type GlobalFlags, parseAddress } from './flags.ts';
 import { untilShutdown } from './shutdown.ts';
 
 interface ExtenderFlags extends GlobalFlags {
@@ -30,9 +30,7 @@ export function extenderCommand(): Command {
     )
     .addHelpText(
       'after',
-      `
-Example:
-  berth extender --kubeconfig ./workload.kubeconfig --cert-dir ./certs --webhook-listen 127.0.0.1:9444`,
+      examples('berth extender --kubeconfig ./workload.kubeconfig --cert-dir ./certs --webhook-listen 127.0.0.1:9444'),
     )
     .action((_flags, command: Command) => untilShutdown((signal) => extend(command, signal)));
 }

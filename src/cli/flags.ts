@@ -13,11 +13,21 @@ export function addGlobalFlags(program: Command): Command {
     .option('--kubeconfig <file>', 'kubeconfig of the platform cluster (default: as for kubectl)')
     .option('--context <name>', 'context in that kubeconfig')
     .addOption(
-      new Option('-n, --namespace <name>', "Berth's own namespace")
+      new Option('-n, --namespace <name>', "Berth's own namespace, unless the command says otherwise")
         .env('POD_NAMESPACE')
         .default(DEFAULT_NAMESPACE)
         .argParser(parseName),
     );
+}
+
+export function examples(...lines: string[]): string {
+  return `\n${lines.length > 1 ? 'Examples' : 'Example'}:\n  ${lines.join('\n  ')}`;
+}
+
+export function filenameFlag(): Option {
+  return new Option('-f, --filename <path>', 'a file, a folder, or - for standard input; may be repeated').argParser(
+    (path: string, earlier: string[] = []) => [...earlier, path],
+  );
 }
 
 export function presetFlag(): Option {

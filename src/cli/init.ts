@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from 'commander';
 import type { Preset } from '../api/install.ts';
 import type { CertificateMode } from '../install/certificate-source.ts';
-import { certificatesFlag, parseName, presetFlag } from './flags.ts';
+import { certificatesFlag, examples, parseName, presetFlag } from './flags.ts';
 import {
   addOperatorFlags,
   INERT_IN_INIT,
@@ -32,11 +32,11 @@ export function initCommand(): Command {
     .option('--skip-mcp-platform-service [bool]', "do not retire the Go operator's ControlPlane service", parseSwitch)
     .addHelpText(
       'after',
-      `
-Examples:
-  berth init --preset single
-  berth init --namespace openmcp-system --config ./config.yaml
-  berth init --class local --webhook-url https://127.0.0.1:9443 --out ./berth`,
+      examples(
+        'berth init --preset single',
+        'berth init --namespace openmcp-system --config ./config.yaml',
+        'berth init --class local --webhook-url https://127.0.0.1:9443 --out ./berth',
+      ),
     )
     .action((_flags, command: Command) => {
       for (const line of withoutEffect(command, INERT_IN_INIT)) process.stderr.write(`${line}\n`);

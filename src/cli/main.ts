@@ -1,46 +1,11 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module';
-import { Command } from 'commander';
 import { messageOf } from '../kube/errors.ts';
-import { addonCommand } from './addon.ts';
-import { auditCommand } from './audit.ts';
-import { devCommand } from './dev.ts';
-import { explainCommand } from './explain.ts';
-import { extenderCommand } from './extender.ts';
-import { addGlobalFlags } from './flags.ts';
-import { initCommand } from './init.ts';
-import { kubeconfigCommand } from './kubeconfig.ts';
-import { runCommand } from './run.ts';
-import { statusCommand } from './status.ts';
-import { syncCommand } from './sync.ts';
+import { endQuietlyOnClosedPipe } from './output.ts';
+import { berthProgram } from './program.ts';
 
-// Each verb imports its parts only when it runs, so that --help and mistakes answer at once.
-
-const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
-
-const program = addGlobalFlags(new Command('berth'))
-  .description('Gives every ClusterRequest its cluster at admission, or refuses it with the reason.')
-  .version(version, '--version')
-  .configureHelp({ showGlobalOptions: true })
-  // To a pipeline, 1 from the audit means a violation. So a mistake in its flags, the global ones too, must not.
-  .exitOverride(({ exitCode }) => process.exit(exitCode && process.argv.includes('audit') ? 2 : exitCode));
-for (const verb of [
-  devCommand(),
-  initCommand(),
-  runCommand(),
-  extenderCommand(),
-  syncCommand(),
-  statusCommand(),
-  explainCommand(),
-  auditCommand(),
-  kubeconfigCommand(),
-  addonCommand(),
-]) {
-  program.addCommand(verb.copyInheritedSettings(program));
-}
-
+endQuietlyOnClosedPipe();
 try {
-  await program.parseAsync();
+  await berthProgram(process.argv[1]?.endsWith('kubectl-berth') ? 'kubectl berth' : 'berth').parseAsync();
 } catch (error) {
   process.stderr.write(`error: ${messageOf(error)}\n`);
   process.exitCode = 1;

@@ -2,7 +2,15 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Address } from '../kube/listener.ts';
-import { certificatesFlag, maxLocalClustersFlag, parseAddress, parseCount, parseList, parseSeconds } from './flags.ts';
+import {
+  certificatesFlag,
+  examples,
+  maxLocalClustersFlag,
+  parseAddress,
+  parseCount,
+  parseList,
+  parseSeconds,
+} from './flags.ts';
 import {
   addOperatorFlags,
   controllersMeant,
@@ -75,13 +83,10 @@ export function runCommand(): Command {
     .addOption(maxLocalClustersFlag())
     .addOption(new Option('--log-level <level>', 'least severe level to log').choices(LOG_LEVELS).default('info'))
     .addOption(new Option('-v, --verbosity <level>').argParser(parseVerbosity).conflicts('logLevel').hideHelp())
+    .addHelpText('after', "\nThe Go operator's other flags are accepted too.")
     .addHelpText(
       'after',
-      `
-The Go operator's other flags are accepted too.
-
-Example:
-  berth run --kubeconfig ./berth/kubeconfig --cert-dir ./berth --listen 127.0.0.1:9443`,
+      examples('berth run --kubeconfig ./berth/kubeconfig --cert-dir ./berth --listen 127.0.0.1:9443'),
     )
     .action((_flags, command: Command) => untilShutdown((signal) => run(command, signal)));
 }

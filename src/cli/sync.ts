@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError } from 'commander';
 import type { NamespacedName } from '../api/meta.ts';
-import type { GlobalFlags } from './flags.ts';
+import { examples, type GlobalFlags } from './flags.ts';
 import { untilShutdown } from './shutdown.ts';
 
 interface SyncFlags extends GlobalFlags {
@@ -14,7 +14,7 @@ export function syncCommand(): Command {
       'Keeps one cluster stocked, in place of "berth run", which takes over again when this ends. It needs rights only in the cluster\'s own namespace.',
     )
     .requiredOption('--cluster <namespace/name>', 'the Cluster', parseCluster)
-    .addHelpText('after', '\nExample:\n  berth sync --cluster team-a/shop')
+    .addHelpText('after', examples('berth sync --cluster team-a/shop'))
     .action((_flags, command: Command) => untilShutdown((signal) => sync(command.optsWithGlobals(), signal)));
 }
 

@@ -29,14 +29,15 @@ const SERVICE_ACCOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
 
 /** Looks where kubectl does: the given file, else `KUBECONFIG` or `~/.kube/config`, else the pod's service account. */
 export async function loadConnection({ kubeconfig, context }: ConnectionOptions = {}): Promise<Connection> {
-  const candidates = kubeconfig ? [kubeconfig] : defaultFiles();
-  const files = candidates.filter((file) => existsSync(file));
-  if (files.length > 0) {
-    const { selectContext } = await import('./kubeconfig.ts');
-    return connectionOf(await selectContext(files, context));
-  }
+  const selection = await select({ kubeconfig, context });
+  if (selection) return connectionOf(selection);
   if (!kubeconfig && !context && process.env.KUBERNETES_SERVICE_HOST) return inClusterConnection();
-  throw new Error(`There is no kubeconfig at ${candidates.join(' or ')}. Name one with --kubeconfig or KUBECONFIG.`);
+  const tried = candidates(kubeconfig).join(' or ');
+  throw new Error(`There is no kubeconfig at ${tried}. Name one with --kubeconfig or KUBECONFIG.`);
+}
+
+export async function contextNamespace(options: ConnectionOptions): Promise<string | undefined> {
+  return (await select(options))?.namespace;
 }
 
 export async function inClusterConnection(directory: string = SERVICE_ACCOUNT): Promise<Connection> {
@@ -51,7 +52,13 @@ export async function inClusterConnection(directory: string = SERVICE_ACCOUNT): 
   };
 }
 
-function defaultFiles(): string[] {
+async function select({ kubeconfig, context }: ConnectionOptions): Promise<Selection | undefined> {
+  const files = candidates(kubeconfig).filter((file) => existsSync(file));
+  return files.length > 0 ? (await import('./kubeconfig.ts')).selectContext(files, context) : undefined;
+}
+
+function candidates(given: string | undefined): string[] {
+  if (given) return [given];
   const listed = process.env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
   return listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];
 }

@@ -20,6 +20,7 @@ type Account = Omit<User, 'exec'> & { exec?: ExecPlugin; tokenFile?: string };
 export interface Selection {
   cluster: Cluster;
   user?: Account;
+  namespace?: string;
 }
 
 interface Kubeconfig {
@@ -61,7 +62,7 @@ export async function selectContext(files: string[], wanted?: string): Promise<S
   for (const [field, value] of Object.entries(unsupported)) {
     if (value) throw unusable(`uses "${field}", which Berth does not support`);
   }
-  return { cluster, user };
+  return { cluster, user, namespace: context.namespace };
 }
 
 async function readKubeconfig(file: string): Promise<Kubeconfig> {

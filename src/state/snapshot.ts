@@ -4,11 +4,11 @@ import { TenantLabel } from '../api/isolation.ts';
 import type { Kind, KubeObject } from '../api/meta.ts';
 import { Nodes, type PodOutline } from '../api/nodes.ts';
 import { ResourceSets } from '../api/resource-set.ts';
-import { ResourceSyncs } from '../api/resource-sync.ts';
+import { type ResourceSync, ResourceSyncs } from '../api/resource-sync.ts';
 import { PlatformServices, ServiceProviders } from '../api/service-provider.ts';
 import { Pods } from '../api/workloads.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { isNotFound } from '../kube/errors.ts';
+import { hasStatus, isNotFound } from '../kube/errors.ts';
 import { INDEXED_KINDS, index } from '../landscape/indexing.ts';
 import { Landscape } from '../landscape/landscape.ts';
 import type { Population } from '../landscape/nodes/census.ts';
@@ -24,6 +24,26 @@ export const AUDITED_KINDS: readonly Kind[] = [
 ];
 
 export class NotInstalled extends Error {}
+
+/** What `berth status` shows. */
+export interface Snapshot {
+  landscape: Landscape;
+  syncs?: ResourceSync[];
+}
+
+export async function readSnapshot(client: KubeClient): Promise<Snapshot> {
+  const [landscape, syncs] = await Promise.all([
+    readLandscape(client),
+    client.list(ResourceSyncs).catch(ignoreUnreadable),
+  ]);
+  return { landscape, syncs: syncs?.items };
+}
+
+/** Whoever may not read the inventories still gets the rest. */
+export function ignoreUnreadable(error: unknown): undefined {
+  if (!hasStatus(error, 403, 404)) throw error;
+  return undefined;
+}
 
 /** The landscape as it is now, from lists alone. It needs read rights, and no running Berth. */
 export async function readLandscape(client: KubeClient): Promise<Landscape> {

@@ -1,6 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { load } from 'js-yaml';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Clusters } from '../../../src/api/cluster.ts';
 import { ClusterProviders } from '../../../src/api/cluster-provider.ts';
 import { ClusterRequests } from '../../../src/api/cluster-request.ts';
@@ -13,7 +14,7 @@ import { ClusterReports, Reports } from '../../../src/audit/open-reports.ts';
 import { waitUntil } from '../../../src/kube/wait.ts';
 import type { State } from '../../../src/state/state.ts';
 import { asText, brief } from '../../support/audit.ts';
-import { berth } from '../../support/berth.ts';
+import { berth, spawnBerth } from '../../support/berth.ts';
 import { startLandscape, type TestLandscape } from '../../support/landscape.ts';
 import { node, pod, tenantNamespace } from '../../support/node-objects.ts';
 import { cluster, namespace, needs, provider, purpose, request } from '../../support/objects.ts';
@@ -123,6 +124,36 @@ test('a violation of each rule, written while the webhooks were unregistered, is
   const dumped = await json(['audit', '-f', '-'], await succeeds(`get ${kinds} -A -o yaml --show-managed-fields`));
   expect(dumped.findings.map(({ source: _source, ...finding }) => finding)).toEqual(after.findings);
   expect((await berth(['explain', 'large', auditor])).stdout).toMatch(/default\/good +capacity .* 96 too much/);
+});
+
+test("-n, -A, -o and the context's namespace mean what they do to kubectl", async () => {
+  await land.create(namespace('team'), request('team/odd', 'nothing'));
+  const waiting = async (...flags) => (await json(['status', auditor, ...flags])).waiting.map(({ name }) => name);
+  expect(await json(['status', auditor, '-n', 'team'])).toMatchObject({ clusters: [], waiting: [{ name: 'odd' }] });
+  expect(await waiting('-n', 'team', '-A')).toEqual(expect.arrayContaining(['odd', 'large']));
+  expect((await berth(['status', auditor, '-o', 'wide'])).stdout).toMatch(/USAGE +VERSION/);
+
+  const report = load((await berth(['audit', auditor, '-n', 'team', '-o', 'yaml'])).stdout);
+  expect(report.summary).toMatchObject({ violations: 1, clusters: 0, requests: 1 });
+  expect(brief(report, 'violation')).toEqual(['known-purpose ClusterRequest odd']);
+
+  const file = join(land.plane.dir, 'in-team.json');
+  await writeFile(
+    file,
+    JSON.stringify({ contexts: [{ name: 'a', context: { cluster: 'a', user: 'a', namespace: 'team' } }] }),
+  );
+  const env = { KUBECONFIG: `${file}:${auditor.split('=')[1]}` };
+  expect((await berth(['explain', 'odd'], { env })).stdout).toContain('team/odd');
+});
+
+test('status --watch prints each change, and ends at Ctrl-C', async () => {
+  const watching = spawnBerth(['status', auditor, '-n', 'team', '--watch']);
+  onTestFinished(() => void watching.child.kill());
+  await expect.poll(() => watching.stdout).toContain('team/odd');
+  await land.remove(ClusterRequests, 'team/odd');
+  await expect.poll(() => watching.stdout).toMatch(/No request is waiting\.\n$/);
+  watching.child.kill('SIGINT');
+  expect([await watching.exited, watching.stderr]).toEqual([0, '']);
 });
 
 test('a pod on a taken node is found and explained', async () => {

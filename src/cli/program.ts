@@ -1,0 +1,43 @@
+import { createRequire } from 'node:module';
+import { Command } from 'commander';
+import { addonCommand } from './addon.ts';
+import { auditCommand } from './audit.ts';
+import { addCompletion } from './completion.ts';
+import { devCommand } from './dev.ts';
+import { explainCommand } from './explain.ts';
+import { extenderCommand } from './extender.ts';
+import { addGlobalFlags, examples } from './flags.ts';
+import { initCommand } from './init.ts';
+import { kubeconfigCommand } from './kubeconfig.ts';
+import { runCommand } from './run.ts';
+import { statusCommand } from './status.ts';
+import { syncCommand } from './sync.ts';
+
+// Each verb imports its parts only when it runs, so that --help and mistakes answer at once.
+
+export function berthProgram(name = 'berth'): Command {
+  const { version } = createRequire(import.meta.url)('../../package.json') as { version: string };
+  const program = addGlobalFlags(new Command(name))
+    .description('Gives every ClusterRequest its cluster at admission, or refuses it with the reason.')
+    .version(version, '--version')
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText('after', examples('berth dev', 'berth status --watch', 'berth audit --help'))
+    // To a pipeline, 1 from the audit means a violation. So a mistake in its flags, the global ones too, must not.
+    .exitOverride(({ exitCode }) => process.exit(exitCode && process.argv.includes('audit') ? 2 : exitCode));
+  for (const verb of [
+    devCommand(),
+    initCommand(),
+    runCommand(),
+    extenderCommand(),
+    syncCommand(),
+    statusCommand(),
+    explainCommand(),
+    auditCommand(),
+    kubeconfigCommand(),
+    addonCommand(),
+  ]) {
+    program.addCommand(verb.copyInheritedSettings(program));
+  }
+  addCompletion(program);
+  return program;
+}
