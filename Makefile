@@ -12,8 +12,8 @@ node_modules/.package-lock.json: package-lock.json
 build: node_modules/.package-lock.json ## Install the dependencies and bundle the program into dist/
 	@npm run --silent build
 
-generate: node_modules/.package-lock.json ## Write manifests/crds from the schemas in src/api
-	$(BIN)/tsx src/install/generate-crds.ts
+generate: node_modules/.package-lock.json ## Write the CRDs and the API reference from the schemas in src/api
+	$(BIN)/tsx src/install/generate.ts
 
 lint: node_modules/.package-lock.json ## Lint all code, and check the types of the source
 	$(BIN)/biome ci --error-on-warnings .

@@ -3,18 +3,11 @@ import type { Definition } from './definition.ts';
 import { Label } from './keys.ts';
 import type { KubeObject } from './meta.ts';
 
-type Schema = z.core.JSONSchema.JSONSchema;
+export type Schema = z.core.JSONSchema.JSONSchema;
 
 export function crdOf(definition: Definition): KubeObject & { spec: object } {
-  const { kind, plural, shortNames, description, status } = definition;
+  const { kind, plural, shortNames, status } = definition;
   const [group, version] = definition.apiVersion.split('/');
-  const root = z.object({
-    apiVersion: z.string().optional(),
-    kind: z.string().optional(),
-    metadata: z.object({}).optional(),
-    spec: definition.spec.describe(`What the ${kind} should be.`),
-    ...(status && { status: status.optional().describe(`What the ${kind} is.`) }),
-  });
   const columns = definition.columns.map(({ name, type = 'string', jsonPath, wide }) => ({
     name,
     type,
@@ -40,11 +33,22 @@ export function crdOf(definition: Definition): KubeObject & { spec: object } {
             { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' },
           ],
           selectableFields: definition.selectableFields?.map((jsonPath) => ({ jsonPath })),
-          schema: { openAPIV3Schema: structural(z.toJSONSchema(root.describe(description), { io: 'input' })) },
+          schema: { openAPIV3Schema: schemaOf(definition) },
         },
       ],
     },
   };
+}
+
+export function schemaOf({ kind, description, spec, status }: Definition): Schema {
+  const root = z.object({
+    apiVersion: z.string().optional(),
+    kind: z.string().optional(),
+    metadata: z.object({}).optional(),
+    spec: spec.describe(`What the ${kind} should be.`),
+    ...(status && { status: status.optional().describe(`What the ${kind} is.`) }),
+  });
+  return structural(z.toJSONSchema(root.describe(description), { io: 'input' }));
 }
 
 /** Narrows JSON Schema to the structural subset that a CRD takes. What is left out, admission checks. */

@@ -1,17 +1,17 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { expect, test } from 'vitest';
-import { crdFiles } from '../../../src/install/crd-files.ts';
+import { generatedFiles } from '../../../src/install/generated-files.ts';
 import { registrations } from '../../../src/install/registrations.ts';
 
 const STALE = 'is stale: run "make generate"';
 
-test.each([...crdFiles()])('%s is what src/api generates', async (path, text) => {
+test.each([...generatedFiles()])('%s is what src/api generates', async (path, text) => {
   expect(await readFile(path, 'utf8'), `${path} ${STALE}`).toBe(text);
 });
 
 test('manifests/crds holds nothing else', async () => {
   const files = (await readdir('manifests/crds')).map((name) => `manifests/crds/${name}`);
-  expect(files.sort()).toEqual([...crdFiles().keys()].sort());
+  expect([...files, 'docs/api.md'].sort()).toEqual([...generatedFiles().keys()].sort());
 });
 
 test('every webhook has 3 s at most, and fails closed unless it is for deletions', async () => {
