@@ -8,6 +8,7 @@ webhooks:
     admissionReviewVersions: [v1]
     clientConfig:
       service: { namespace: berth-isolation, name: berth-scheduler, path: /mutate }
+      caBundle: ${{ certificates.berth-pod-webhook.caData }}
     namespaceSelector:
       matchExpressions:
         - { key: landscape.openmcp.cloud/node-isolation, operator: In, values: [Purpose, Tenant] }

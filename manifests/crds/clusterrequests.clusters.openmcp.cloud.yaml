@@ -37,6 +37,10 @@ spec:
         - name: Cluster-NS
           type: string
           jsonPath: .spec.clusterRef.namespace
+        - name: Tenant-NS
+          type: string
+          jsonPath: .spec.tenantNamespace
+          priority: 1
         - name: Message
           type: string
           jsonPath: .status.conditions[?(@.type=="Granted")].message
@@ -153,6 +157,11 @@ spec:
                       maxLength: 63
                       pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                       description: Namespace of the object.
+                tenantNamespace:
+                  description: A namespace that Berth makes in the granted cluster, with a quota of the resources, and deletes with the request.
+                  type: string
+                  maxLength: 63
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                 waitForClusterDeletion:
                   description: "If deleting the request deletes its cluster, stay until the cluster is gone. Default: true when Exclusive."
                   type: boolean

@@ -301,3 +301,10 @@ spec:
                 sharedControlPlanes:
                   description: Lets ControlPlanes use the purpose although it is Shared. Their authors can then take the cluster over.
                   type: boolean
+                nodeIsolation:
+                  description: Pods in its tenant namespaces share nodes with anybody (None, the default), their Purpose, or their own Tenant.
+                  type: string
+                  enum:
+                    - None
+                    - Purpose
+                    - Tenant

@@ -57,7 +57,7 @@ spec:
                   type: object
                   properties:
                     purposes:
-                      description: One of these purposes. Platform and onboarding clusters are reached only if theirs is named.
+                      description: One of these purposes, or "*". Platform and onboarding clusters are reached only if theirs is named.
                       maxItems: 64
                       type: array
                       items:
@@ -81,6 +81,9 @@ spec:
                         minLength: 1
                     orderedByProvider:
                       description: This set's name in status.providerStatus.sets, which the cluster's provider writes.
+                      type: boolean
+                    nodeIsolation:
+                      description: With true, a purpose whose nodeIsolation is Purpose or Tenant.
                       type: boolean
                     selector:
                       description: These labels.

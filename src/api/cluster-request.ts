@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { purposeName } from './cluster.ts';
 import { commonStatus } from './conditions.ts';
-import { type Definition, namespacedRef, objectName, type Resource } from './definition.ts';
+import { type Definition, namespacedRef, namespaceName, objectName, type Resource } from './definition.ts';
 import { resourceList } from './quantity.ts';
 import { labelSelector } from './selector.ts';
 import { versionRange } from './version.ts';
@@ -21,6 +21,11 @@ const spec = z.object({
     .optional()
     .describe(
       'The answer, written at admission. Given by the author it is a pin: checked by the same rules, never moved.',
+    ),
+  tenantNamespace: namespaceName
+    .optional()
+    .describe(
+      'A namespace that Berth makes in the granted cluster, with a quota of the resources, and deletes with the request.',
     ),
   waitForClusterDeletion: z
     .boolean()
@@ -48,6 +53,7 @@ export const ClusterRequests: Definition<ClusterRequest> = {
     { name: 'Phase', jsonPath: '.status.phase' },
     { name: 'Cluster', jsonPath: '.spec.clusterRef.name' },
     { name: 'Cluster-NS', jsonPath: '.spec.clusterRef.namespace' },
+    { name: 'Tenant-NS', jsonPath: '.spec.tenantNamespace', wide: true },
     { name: 'Message', jsonPath: '.status.conditions[?(@.type=="Granted")].message', wide: true },
   ],
   selectableFields: [

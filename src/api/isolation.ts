@@ -6,6 +6,9 @@ export type IsolationMode = (typeof ISOLATION_MODES)[number];
 
 export const SCHEDULER_NAME = 'berth';
 
+/** The shipped ResourceSet that installs the scheduler, the extender and the pod webhook. */
+export const ISOLATION_SET = 'node-isolation';
+
 /** Where the scheduler and the extender run, in a granted cluster. */
 export const ISOLATION_NAMESPACE = 'berth-isolation';
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { clusterSpec, purposeName } from './cluster.ts';
 import { type Definition, namespaceName, objectName, type Resource } from './definition.ts';
+import { ISOLATION_MODES } from './isolation.ts';
 import { formatSelector, labelSelector, labels, matches, qualifiedName } from './selector.ts';
 
 const template = z.object({
@@ -56,6 +57,12 @@ export const purposeSpec = z
       .describe(
         'Lets ControlPlanes use the purpose although it is Shared. Their authors can then take the cluster over.',
       ),
+    nodeIsolation: z
+      .enum(ISOLATION_MODES)
+      .optional()
+      .describe(
+        'Pods in its tenant namespaces share nodes with anybody (None, the default), their Purpose, or their own Tenant.',
+      ),
   })
   .superRefine((given, context) => {
     if (given.template?.spec.tenancy === 'Exclusive' && given.tenancyCount > 0) {
@@ -97,4 +104,8 @@ export function isExclusive(purpose: Purpose): boolean {
 /** A ControlPlane's author chooses their own rights in its cluster, so sharing one takes the administrator's word. */
 export function takesControlPlanes(purpose: Purpose): boolean {
   return isExclusive(purpose) || purpose.spec.sharedControlPlanes === true;
+}
+
+export function isolatesNodes(purpose: Purpose | undefined): boolean {
+  return (purpose?.spec.nodeIsolation ?? 'None') !== 'None';
 }

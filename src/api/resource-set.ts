@@ -60,13 +60,16 @@ const spec = z.object({
         .array(purposeName)
         .max(64)
         .optional()
-        .describe('One of these purposes. Platform and onboarding clusters are reached only if theirs is named.'),
+        .describe(
+          'One of these purposes, or "*". Platform and onboarding clusters are reached only if theirs is named.',
+        ),
       classes: z.array(objectName).max(64).optional().describe('One of these classes.'),
       endpoints: z.array(z.string().min(1)).max(16).optional().describe('All of these endpoints in its status.'),
       orderedByProvider: z
         .boolean()
         .optional()
         .describe("This set's name in status.providerStatus.sets, which the cluster's provider writes."),
+      nodeIsolation: z.boolean().optional().describe('With true, a purpose whose nodeIsolation is Purpose or Tenant.'),
       selector: labelSelector.optional().describe('These labels.'),
     })
     .optional()

@@ -16,6 +16,15 @@ export const NAMESPACE_OWNER = `${BERTH_PREFIX}cluster`;
 /** On a Cluster: sync has yet to give back its access. */
 export const SYNC_FINALIZER = `${BERTH_PREFIX}sync`;
 
+/** On a ClusterRequest: its tenant namespace may still be in the cluster, so its claim stays. */
+export const TENANT_FINALIZER = `${BERTH_PREFIX}tenant-namespace`;
+
+/** On the objects of a strict set: its whole name. Unlike the labels, it stays on an object that is let go. */
+export const CREATED_FOR = `${BERTH_PREFIX}created-for`;
+
+/** What a report says of an object that is not adopted. */
+export const NOT_CREATED_BY_BERTH = 'exists already and was not created by Berth, and the set does not adopt';
+
 /** The name of the AccessRequest and the Lease in a cluster's own namespace, and of sync's field manager. */
 export const SYNC_NAME = 'berth-sync';
 

@@ -7,6 +7,7 @@ import type { ClusterInfo } from '../landscape/cluster-info.ts';
 import type { Landscape } from '../landscape/landscape.ts';
 import { versionOf } from '../landscape/placement/filters.ts';
 import { oldestFirst, type RequestInfo } from '../landscape/request-info.ts';
+import { isTenantSet } from '../landscape/sets/tenant-set.ts';
 import { ownNamespace } from '../landscape/sets/values.ts';
 
 /** What `berth status -o json` prints. Fields may be added, never removed. */
@@ -121,7 +122,9 @@ function syncSummary({ status = {} }: ResourceSync): SyncSummary {
     healthy: healthy && healthy.status !== 'Unknown' ? healthy.status === 'True' : undefined,
     message: [applied, healthy].find((condition) => condition && condition.status !== 'True')?.message,
     syncedBy: status.syncedBy,
-    sets: [status.userCluster, status.clusterNamespace].flatMap((target) => target?.sets ?? []),
+    sets: [status.userCluster, status.clusterNamespace]
+      .flatMap((target) => target?.sets ?? [])
+      .filter(({ name }) => !isTenantSet(name)),
   };
 }
 

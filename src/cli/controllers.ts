@@ -5,19 +5,16 @@ import { controlPlanes } from '../controllers/control-planes/control-planes.ts';
 import { providerInstalls } from '../controllers/installs/installs.ts';
 import { scheduler } from '../controllers/scheduling/scheduler.ts';
 import type { Connection } from '../kube/connection.ts';
-import type { Images } from '../landscape/sets/values.ts';
 import { builtInProviders, type ProviderOptions } from '../providers/providers.ts';
 import type { Controller } from '../state/state.ts';
-import { fleetSync } from '../sync/fleet.ts';
+import { type FleetOptions, fleetSync } from '../sync/fleet.ts';
 
-export interface ControllerOptions extends ProviderOptions {
+export interface ControllerOptions extends ProviderOptions, FleetOptions {
   /** Absent is all. */
   controllers?: string[];
   /** The landscape's name, which providers are told. */
   environment?: string;
   orphanGraceMs?: number;
-  /** Absent is what the environment says. */
-  images?: Images;
 }
 
 /** The controllers that `--controllers` names. The first three have the Go operator's names. */
@@ -27,7 +24,7 @@ export function chooseControllers(options: ControllerOptions, platform: Connecti
     ['deploymentcontroller', providerInstalls({ environment: options.environment ?? 'default' })],
     ['accessrequest', accessRouting()],
     ['controlplane', controlPlanes()],
-    ['sync', fleetSync(options.images ?? { berth: env.BERTH_IMAGE, scheduler: env.BERTH_SCHEDULER_IMAGE })],
+    ['sync', fleetSync({ images: { berth: env.BERTH_IMAGE, scheduler: env.BERTH_SCHEDULER_IMAGE }, ...options })],
     ['audit', continuousAudit()],
     ...Object.entries(builtInProviders(options, platform)),
   ]);

@@ -4,6 +4,7 @@ import getPort from 'get-port';
 import { destination, pino } from 'pino';
 import type { Preset } from '../api/install.ts';
 import { devFolder } from '../dev/folder.ts';
+import { LocalIsolation } from '../dev/isolation.ts';
 import { OnboardingKubeconfig } from '../dev/onboarding.ts';
 import { awaitLandscape } from '../dev/readiness.ts';
 import { install } from '../install/install.ts';
@@ -39,7 +40,7 @@ export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal
   const stop = new AbortController();
   onAbort(shutdown, () => stop.abort());
   let served: Promise<void> | undefined;
-  let kept: Promise<void> | undefined;
+  const kept: Promise<void>[] = [];
   try {
     const admin = { server: plane.url, ca: plane.ca, ...plane.admin };
     const log = pino(destination(folder.log));
@@ -48,7 +49,9 @@ export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal
     await install(admin, { namespace, preset, config, class: 'local', outside, report: (line) => log.info(line) });
 
     const account = await loadConnection({ kubeconfig: join(folder.berth, 'kubeconfig') });
+    const isolation = new LocalIsolation(folder, programs, namespace);
     const replica = {
+      tailor: isolation.tailor.bind(isolation),
       namespace,
       config,
       maxLocalClusters,
@@ -62,7 +65,10 @@ export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal
       served.then(() => reject(stop.signal.reason), reject);
     });
     const onboarding = new OnboardingKubeconfig(folder.onboardingKubeconfig, state);
-    kept = onboarding.keep(stop.signal).catch((err: unknown) => log.warn({ err }, 'Cannot keep onboarding.kubeconfig'));
+    kept.push(
+      onboarding.keep(stop.signal).catch((err: unknown) => log.warn({ err }, 'Cannot keep onboarding.kubeconfig')),
+      isolation.keep(state, stop.signal).catch((err: unknown) => log.warn({ err }, 'Cannot run node isolation')),
+    );
     await awaitLandscape(admin, namespace, stop.signal);
     await copyFile(plane.kubeconfig, folder.kubeconfig);
     const obstacle = await onboarding.untilUsable(stop.signal);
@@ -75,7 +81,7 @@ export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal
     await served;
   } finally {
     stop.abort();
-    await Promise.allSettled([served, kept]);
+    await Promise.allSettled([served, ...kept]);
     await plane.stop();
   }
 }

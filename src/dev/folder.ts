@@ -12,6 +12,8 @@ export interface DevFolder {
   clusters: string;
   /** Berth's serving certificate and its service account's kubeconfig. */
   berth: string;
+  /** The logs of the scheduler and the extender, in a folder for each cluster with node isolation. */
+  isolation: string;
   log: string;
 }
 
@@ -23,6 +25,7 @@ export function devFolder(dir: string): DevFolder {
     platform: at('platform'),
     clusters: at('clusters'),
     berth: at('berth'),
+    isolation: at('isolation'),
     log: at('berth.log'),
   };
 }

@@ -18,6 +18,7 @@ export class Usage {
   readonly #resources = new Map<string, Amount>();
   readonly #purposes = new Counts();
   readonly #bases = new Counts<Basis>();
+  readonly #namespaces = new Counts();
 
   constructor(tenants: Iterable<Tenant> = []) {
     for (const tenant of tenants) this.set(tenant);
@@ -34,6 +35,11 @@ export class Usage {
   /** How many tenants asked for each purpose. */
   get purposes(): ReadonlyMap<string, number> {
     return this.#purposes;
+  }
+
+  /** How many tenants asked for each `tenantNamespace`. */
+  get namespaces(): ReadonlyMap<string, number> {
+    return this.#namespaces;
   }
 
   get resources(): ReadonlyMap<string, Amount> {
@@ -71,6 +77,7 @@ export class Usage {
     this.#bases.add(basis, sign);
     if (!request) return;
     this.#purposes.add(request.purpose, sign);
+    if (request.object.spec.tenantNamespace) this.#namespaces.add(request.object.spec.tenantNamespace, sign);
     for (const [resource, amount] of request.resources) {
       const total = this.used(resource) + amount * BigInt(sign);
       if (total) this.#resources.set(resource, total);

@@ -1,8 +1,10 @@
 import { AccessRequests } from '../api/access-request.ts';
-import { Clusters } from '../api/cluster.ts';
+import { type Cluster, Clusters } from '../api/cluster.ts';
+import { ClusterRequests } from '../api/cluster-request.ts';
 import { Namespaces } from '../api/core.ts';
 import { hasFinalizer, isPaused, isTerminating, keyOf, namespacedName } from '../api/meta.ts';
-import { ResourceSets } from '../api/resource-set.ts';
+import { Purposes } from '../api/purpose.ts';
+import { type ResourceSet, ResourceSets } from '../api/resource-set.ts';
 import { ResourceSyncs, SYNC_FINALIZER } from '../api/resource-sync.ts';
 import { unlessAborted } from '../kube/abort.ts';
 import { type Outcome, WorkQueue } from '../kube/queue.ts';
@@ -12,16 +14,23 @@ import { sourceRef } from '../state/set-sources.ts';
 import type { Controller, State } from '../state/state.ts';
 import { Member } from './member.ts';
 import { moveOut } from './own-namespace.ts';
+import { followTenants, tenantSetsOf } from './tenants.ts';
 import { Volunteers } from './volunteers.ts';
 
 const WORKERS = 8;
 
-/** Keeps every cluster stocked with the sets that select it. */
-export function fleetSync(images: Images): Controller {
-  return (state, leading) => runFleet(state, images, leading);
+export interface FleetOptions {
+  images?: Images;
+  /** Changes a set for one cluster, in the same way each time. */
+  tailor?: (set: ResourceSet, cluster: Cluster) => Promise<ResourceSet>;
 }
 
-async function runFleet(state: State, images: Images, leading: AbortSignal): Promise<void> {
+/** Keeps every cluster stocked with the sets that select it, and with its requests' tenant namespaces. */
+export function fleetSync(options: FleetOptions): Controller {
+  return (state, leading) => runFleet(state, options, leading);
+}
+
+async function runFleet(state: State, { images, tailor }: FleetOptions, leading: AbortSignal): Promise<void> {
   const { cache, client, log } = state;
   const queue = new WorkQueue({ name: 'fleet', log, workers: WORKERS, reconcile });
   /** By the cluster's own namespace. A cluster that no set has ever selected is not among them. */
@@ -50,12 +59,14 @@ async function runFleet(state: State, images: Images, leading: AbortSignal): Pro
     }
     if (!cluster) return undefined;
 
-    const sets = setsFor(cluster, cache.of(ResourceSets).values());
+    const sets = setsFor(cluster, cache.of(ResourceSets).values(), state.landscape.purposes);
     const isNew = !known && !sync && !hasFinalizer(cluster, SYNC_FINALIZER);
-    if (isNew && (sets.length === 0 || isPaused(cluster) || isTerminating(cluster))) return undefined;
+    const isBare = sets.length === 0 && tenantSetsOf(key, state).length === 0;
+    if (isNew && (isBare || isPaused(cluster) || isTerminating(cluster))) return undefined;
     const member = known?.member ?? new Member(ref, { state, volunteers, images, leading }, () => queue.add(key));
     members.set(home, { key, uid: cluster.metadata.uid, member });
-    return isTerminating(cluster) ? member.release(cluster) : member.sync(cluster, sets);
+    if (isTerminating(cluster)) return member.release(cluster);
+    return member.sync(cluster, await Promise.all(sets.map((set) => tailor?.(set, cluster) ?? set)));
   }
 
   function wakeAll(): void {
@@ -82,9 +93,13 @@ async function runFleet(state: State, images: Images, leading: AbortSignal): Pro
   });
   cache.watch(Clusters, leading, ({ key }) => queue.add(key));
   cache.watch(ResourceSets, leading, wakeAll);
+  cache.watch(Purposes, leading, wakeAll);
+  cache.watch(ClusterRequests, leading, ({ object: { spec, status } }) => {
+    if (spec.tenantNamespace && status?.cluster) queue.add(keyOf(status.cluster));
+  });
   cache.watch(ResourceSyncs, leading, ({ object }) => queue.add(keyOf(object.spec.clusterRef)));
   cache.watch(AccessRequests, leading, ({ object }) => wakeOwner(object.metadata.namespace));
   cache.watch(Namespaces, leading, ({ key }) => wakeOwner(key));
-  await queue.run(leading);
+  await Promise.all([queue.run(leading), followTenants(state, leading)]);
   await Promise.all([...members.values()].map(({ member }) => member.stop()));
 }

@@ -16,6 +16,7 @@ import { moveIn, moveOut } from './own-namespace.ts';
 import { PLAN_SECRET, publishPlan } from './plan-secret.ts';
 import { Renderer } from './renderer.ts';
 import { Task } from './task.ts';
+import { tenantSetsOf } from './tenants.ts';
 import { type Plan, UserCluster } from './user-cluster.ts';
 import type { Volunteers } from './volunteers.ts';
 
@@ -28,7 +29,7 @@ const CONNECTING = { reason: 'Connecting', message: 'The cluster has not answere
 export interface Fleet {
   state: State;
   volunteers: Volunteers;
-  images: Images;
+  images?: Images;
   leading: AbortSignal;
 }
 
@@ -104,7 +105,8 @@ export class Member {
   ): Promise<{ plan?: Plan; atHome?: RenderedSet[]; againAfterMs: number }> {
     if (isPaused(cluster)) return { plan: { blocked: PAUSED }, againAfterMs: Infinity };
     const hasLeftovers = Boolean(this.ledger.status?.userCluster?.inventory?.length);
-    const needsAccess = hasLeftovers || sets.some(({ spec }) => spec.target === 'UserCluster');
+    const hasTenants = tenantSetsOf(keyOf(this.ref), this.fleet.state).length > 0;
+    const needsAccess = hasLeftovers || hasTenants || sets.some(({ spec }) => spec.target === 'UserCluster');
     await (needsAccess ? this.#access.file() : this.#access.giveBack());
     const granted = needsAccess ? await this.#access.granted() : undefined;
     const connection = granted && 'connection' in granted ? granted.connection : undefined;
@@ -114,6 +116,8 @@ export class Member {
     const { sets: rendered, againAfterMs } = await this.#renderer.render(due, facts);
     const inCluster = forTarget('UserCluster', rendered, this.ledger.status?.clusterNamespace);
     const atHome = forTarget('ClusterNamespace', rendered, this.ledger.status?.userCluster);
+    // Read after the last wait, so that a request that has left meanwhile gets no namespace.
+    inCluster.push(...tenantSetsOf(keyOf(this.ref), this.fleet.state));
     return {
       plan: granted && ('blocked' in granted ? granted : { ...granted, sets: inCluster }),
       atHome,

@@ -35,6 +35,7 @@ const plan: z.ZodType<Plan> = z.union([
         generation: z.int().optional(),
         target,
         objects: z.array(z.object({ object, confidential: flag })),
+        strict: flag,
         ...{ required: flag, dependsOn: texts, prune: texts, adopt: flag, paused: flag, quiet: flag, problems: texts },
       }),
     ),

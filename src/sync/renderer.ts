@@ -73,7 +73,8 @@ export class Renderer {
     if (last?.inputs === inputs) return last;
 
     const manifests = [...inlineManifests(set), ...sources.flatMap((source) => source.manifests)];
-    const rendered = renderSet(set, manifests, { ...facts, fingerprints });
+    const authorities = new Map(issued.map(({ secret }) => [secret.metadata.name, secret.data?.['ca.crt']]));
+    const rendered = renderSet(set, manifests, { ...facts, fingerprints, authorities });
     const problems = [...sources.flatMap(({ problem }) => problem ?? []), ...(rendered.problems ?? [])];
     if (problems.length > 0 && rendered.objects.length === 0)
       return { inputs, rendered: this.#failed(set, facts, problems) };

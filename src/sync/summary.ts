@@ -1,6 +1,7 @@
 import { type Observation, withConditions } from '../api/conditions.ts';
 import type { SetReport, SyncStatus } from '../api/resource-sync.ts';
 import { counted, listed } from '../landscape/phrases.ts';
+import { isTenantSet } from '../landscape/sets/tenant-set.ts';
 
 /** The worst first. */
 const UNFINISHED: SetReport['state'][] = ['Failed', 'Waiting', 'Pruning', 'Paused'];
@@ -9,7 +10,8 @@ const UNFINISHED: SetReport['state'][] = ['Failed', 'Waiting', 'Pruning', 'Pause
 export function summarised(status: SyncStatus, now: Date): SyncStatus {
   if (status.phase === 'Terminating') return status;
   const targets = [status.userCluster, status.clusterNamespace].flatMap((target) => target ?? []);
-  const sets = targets.flatMap((target) => target.sets ?? []);
+  // A tenant's trouble is told on its request, and is not the cluster's.
+  const sets = targets.flatMap((target) => target.sets ?? []).filter(({ name }) => !isTenantSet(name));
   const blocked = targets.find((target) => target.blocked)?.blocked;
   const applied = appliedCondition(sets, blocked);
   const conditions = withConditions(status.conditions, [applied, healthyCondition(sets, applied, blocked)], now);

@@ -27,7 +27,8 @@ export function* noticesIn(inventory: Inventory): Generator<Finding[]> {
     if (cluster.terminating || required.length === 0) continue;
     const sync = syncs.get(keyOf({ namespace: ownNamespace(metadata), name: metadata.name }));
     // A cluster that has never been Ready cannot have been stocked.
-    if (sync || cluster.ready) yield setsFor(cluster.object, required).flatMap((set) => outOfSync(cluster, set, sync));
+    if (sync || cluster.ready)
+      yield setsFor(cluster.object, required, landscape.purposes).flatMap((set) => outOfSync(cluster, set, sync));
   }
 }
 

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../../api/cluster.ts';
 import { Annotation, CLAIM_PREFIX, Finalizer, Label, PROPAGATED_PREFIX } from '../../api/keys.ts';
 import { hasFinalizer } from '../../api/meta.ts';
+import { TENANT_FINALIZER } from '../../api/resource-sync.ts';
 import type { ClusterInfo } from '../cluster-info.ts';
 import type { Landscape } from '../landscape.ts';
 import { clusterMissing } from '../placement/place.ts';
@@ -36,7 +37,10 @@ export function planBinding(landscape: Landscape, key: string, sweep: ReadonlySe
   const claims = new Set([...cluster.claims].filter((uid) => !sweep.has(uid)));
   const leaving = [...claims].filter((uid) => {
     const request = landscape.requestByUid(uid);
-    return request?.terminating && landscape.schedules(request.object);
+    // While its tenant namespace is there, its pods still take the room.
+    return (
+      request?.terminating && landscape.schedules(request.object) && !hasFinalizer(request.object, TENANT_FINALIZER)
+    );
   });
   for (const uid of leaving) claims.delete(uid);
   for (const { uid, granted } of staying) {

@@ -23,7 +23,7 @@ export function restore<T extends KubeObject>(before: T, given: T, view: View): 
   restoreMetadata(before, after);
   if (isA(Clusters, before) && isA(Clusters, after)) restoreCluster(before, after, view);
   if (isA(ClusterRequests, before) && isA(ClusterRequests, after)) {
-    fillIn(after.spec, before.spec, ['clusterRef', 'requirements']);
+    fillIn(after.spec, before.spec, ['clusterRef', 'requirements', 'tenantNamespace']);
   }
   if (isA(ClusterProviders, before) && isA(ClusterProviders, after)) {
     fillIn(after.spec, before.spec, after.spec.image ? ['class'] : ['class', 'builtIn']);

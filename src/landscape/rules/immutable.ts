@@ -51,6 +51,7 @@ function meaningOf({ spec }: ClusterRequest): Record<string, unknown> {
   return {
     purpose: spec.purpose,
     clusterRef: spec.clusterRef,
+    tenantNamespace: spec.tenantNamespace,
     waitForClusterDeletion: spec.waitForClusterDeletion,
     'requirements.resources': parseResources(resources),
     'requirements.class': clusterClass,

@@ -8,7 +8,7 @@ const rule = 'tenancy';
 /** Every claim is a finalizer, and far more than these would outgrow what etcd stores in one object. */
 export const MAX_TENANTS = 5000;
 
-/** No cluster holds more requests than it may. */
+/** No cluster holds more requests than it may, nor two with one `tenantNamespace`. */
 export const tenancy: Rule = {
   cluster(cluster, view): Violation[] {
     const usage = view.claimsOn(cluster);
@@ -16,10 +16,12 @@ export const tenancy: Rule = {
       const message = `${nameOf(cluster)} is Exclusive, but holds ${usage.size} requests`;
       return [{ rule, message, advice: 'Keep it Shared, or delete all but one of its requests.' }];
     }
-    return [...usage.purposes].flatMap(([purpose, count]) => {
+    const overfull = [...usage.purposes].flatMap(([purpose, count]) => {
       const limit = view.landscape.purposes.get(purpose)?.spec.tenancyCount;
       return limit && count > limit ? [full(cluster, count, purpose, limit)] : [];
     });
+    const shared = [...usage.namespaces].filter(([, count]) => count > 1);
+    return [...overfull, ...shared.map(([namespace, count]) => namespaceTaken(cluster, count, namespace))];
   },
 
   placement({ request, purpose, cluster, usage }): Violation[] {
@@ -40,6 +42,8 @@ export const tenancy: Rule = {
         { rule, message: `${nameOf(cluster)} holds ${MAX_TENANTS} requests, the most that any cluster can`, advice },
       ];
     }
+    const { tenantNamespace } = request.object.spec;
+    if (tenantNamespace && usage.namespaces.has(tenantNamespace)) return [namespaceTaken(cluster, 1, tenantNamespace)];
     // Counted by purpose, so that the order in which requests are bound or restored makes no difference.
     const count = (usage.purposes.get(request.purpose) ?? 0) + usage.count('orphan');
     const limit = purpose.spec.tenancyCount;
@@ -53,5 +57,14 @@ export function full(cluster: ClusterInfo, count: number, purpose: string, limit
     about: purpose,
     message: `${nameOf(cluster)} holds ${counted(count, 'request')}, and Purpose ${purpose} allows ${limit} on a cluster`,
     advice: `Delete a request, or raise spec.tenancyCount of Purpose ${purpose}.`,
+  };
+}
+
+function namespaceTaken(cluster: ClusterInfo, count: number, namespace: string): Violation {
+  return {
+    rule,
+    about: `namespace ${namespace}`,
+    message: `${nameOf(cluster)} already holds ${counted(count, 'request')} with tenantNamespace ${namespace}`,
+    advice: 'Ask for another spec.tenantNamespace.',
   };
 }

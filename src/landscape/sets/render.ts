@@ -32,6 +32,11 @@ export interface RenderedSet {
   prune?: string[];
   /** With false, an object that exists already is reported and left alone. */
   adopt?: boolean;
+  /**
+   * For a set that a tenant has a say in. It adopts nothing, not even from another set; a stage begins only when those
+   * before it are in place; and its Namespace is pruned whatever that holds.
+   */
+  strict?: boolean;
   paused?: boolean;
   /** It is Berth's own and no ResourceSet, so it is reported only while it is not applied. */
   quiet?: boolean;

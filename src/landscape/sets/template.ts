@@ -8,6 +8,7 @@ const EXPRESSION = /^(\w+(?:\.[\w-]+|\['[^']+'\]|\["[^"]+"\])*)\s*(?:\?\?\s*('[^
 const SEGMENT = /\['([^']+)'\]|\["([^"]+)"\]|[\w-]+/g;
 
 const ESCAPE_HINT = 'To keep it as text, start it with $${{';
+const NO_IMAGE = 'the image is not known. Set BERTH_IMAGE and BERTH_SCHEDULER_IMAGE for "berth run"';
 
 type Filling = string | number | object;
 
@@ -33,8 +34,9 @@ export interface Filled<T> {
 export function fill<T>(template: T, facts: Facts): Filled<T> {
   return replaceAll(template, (expression) => {
     const value = expression(facts);
-    if (value === undefined) throw new Error(`the cluster has no value for ${expression.text}`);
-    return value;
+    if (value !== undefined) return value;
+    const { text } = expression;
+    throw new Error(text.startsWith('images.') ? NO_IMAGE : `the cluster has no value for ${text}`);
   });
 }
 

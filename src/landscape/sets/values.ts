@@ -18,6 +18,8 @@ export interface Facts {
   ca?: string;
   /** Of the set's certificates, by their Secret's name. */
   fingerprints?: ReadonlyMap<string, string>;
+  /** Their authorities' certificates, as base64, by the same names. */
+  authorities?: ReadonlyMap<string, string | undefined>;
 }
 
 /** Undefined where the cluster lacks the value. `key` stands for the `*` in the value's name. */
@@ -48,6 +50,7 @@ export const VALUES: ReadonlyMap<string, Value> = new Map<string, Value>([
   ['provider.*', ({ cluster }, key) => own(providerOrderOf(cluster).values, key)],
   ['images.berth', ({ images }) => images?.berth || undefined],
   ['images.scheduler', ({ images }) => images?.scheduler || undefined],
+  ['certificates.*.caData', ({ authorities }, name) => authorities?.get(name)],
   ['certificates.*.fingerprint', ({ fingerprints }, name) => fingerprints?.get(name)],
 ]);
 

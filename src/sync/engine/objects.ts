@@ -10,6 +10,7 @@ import { reasonToHold } from './backend.ts';
 import { hasNameClash, isUsable } from './health.ts';
 import { type Address, digestOf, idOf, nameOf } from './identity.ts';
 import { explainRefusal } from './refusals.ts';
+import { reasonToStay } from './taken-nodes.ts';
 import { CALL_MS, type Site, type Watch, Watches } from './watches.ts';
 import { apply, beingDeleted, bodyOf, holdsAny, makeWay, prune } from './writes.ts';
 
@@ -119,6 +120,8 @@ export class ManagedObjects {
     const work = async (): Promise<Progress> => {
       const kind = await this.#watches.discovery.servedKindOf(entry, this.#options);
       if (!kind || (confinedTo && !kind.namespaced)) return DONE;
+      const stay = await reasonToStay(entry, client, this.#options);
+      if (stay) return { state: 'waiting', message: stay };
       const line = { client, kind, options: this.#options };
       const keep = entry.keep || (await holdsAny(line, entry, inhabitants));
       const progress = await prune(line, { ...entry, keep });
@@ -155,7 +158,7 @@ export class ManagedObjects {
     const about = { set: set.name, object: nameOf(address) };
     const seen = this.live(wanted)?.metadata.resourceVersion;
     try {
-      const result = await apply(line, body, uid, set.adopt !== false);
+      const result = await apply(line, body, uid, set);
       const drifted = this.wasApplied(wanted) && result.metadata.resourceVersion !== seen;
       if (drifted) countRepair('resource-set');
       log[drifted ? 'info' : 'debug'](about, drifted ? 'Repaired' : 'Applied');

@@ -1,9 +1,9 @@
 import { KEPT_KINDS } from '../../api/resource-set.ts';
-import type { InventoryEntry, TargetStatus } from '../../api/resource-sync.ts';
+import { type InventoryEntry, NOT_CREATED_BY_BERTH, type TargetStatus } from '../../api/resource-sync.ts';
 import { builtInKind, cycleThrough, inDependencyOrder, inStages } from '../../landscape/sets/order.ts';
 import type { RenderedSet } from '../../landscape/sets/render.ts';
 import { BUSY } from './attempts.ts';
-import { holdsOn, ownersOf } from './claims.ts';
+import { holdsOn, isPoaching, ownersOf } from './claims.ts';
 import { ailmentOf } from './health.ts';
 import { type Address, idOf, nameOf } from './identity.ts';
 import type { ManagedObjects, Unplaced, Wanted } from './objects.ts';
@@ -44,7 +44,7 @@ export class Pass {
   run(): Result {
     const active = inDependencyOrder([...this.#sets.values()].filter((set) => !set.paused));
     const placed = new Map(active.map((set) => [set, set.objects.map((object) => this.objects.place(set, object))]));
-    const all = [...placed.values()].flat();
+    const all = [...placed.values()].flat().filter((item) => !('id' in item && isPoaching(item, this.#recorded)));
     const wanted = all.filter((item) => 'id' in item);
     const owners = ownersOf(wanted, this.#recorded, this.#sets);
     for (const { set } of this.#recorded.values()) this.#tally(set).objects++;
@@ -61,11 +61,14 @@ export class Pass {
     const clearance = this.#clearance(set, tally);
     const seen = new Set<string>();
     for (const stage of inStages(items, (item) => item.object)) {
+      if (set.strict && (tally.busy || !tally.isInPlace)) return;
       const isItsTurn = clearance !== 'repairs' && !tally.settling;
       for (const item of stage) {
         if (!('id' in item)) {
           // Its CRD may be in a stage or a set that is still under way.
           if (clearance === 'all') tally.note(item.address, isItsTurn ? item.progress : BUSY);
+        } else if (set.strict && owners.get(item.id) !== set) {
+          tally.note(item.address, { state: 'failed', message: NOT_CREATED_BY_BERTH });
         } else if (owners.get(item.id) !== set || seen.has(item.id)) {
           const rival = owners.get(item.id)?.name;
           const message = rival === set.name ? 'is in the set twice' : `is also in set ${rival}, which keeps it`;
@@ -128,7 +131,8 @@ export class Pass {
       for (const [id, entry] of stage) {
         const set = this.#sets.get(entry.set);
         const keep = set ? isKept(entry, set) : entry.keep;
-        const progress = waiting.has(entry.set) ? BUSY : this.objects.remove({ ...entry, keep }, inhabitants);
+        const spared = set?.strict ? [] : inhabitants;
+        const progress = waiting.has(entry.set) ? BUSY : this.objects.remove({ ...entry, keep }, spared);
         if (progress.state === 'busy' || progress.state === 'waiting') blocked.add(entry.set);
         if (progress.state === 'done') this.#inventory.delete(id);
         else this.#tally(entry.set).leftovers = true;

@@ -1,6 +1,12 @@
 import { type Secret, secretData } from '../../api/core.ts';
 import { isTerminating, type Kind, type KubeObject } from '../../api/meta.ts';
-import { type InventoryEntry, SYNC_NAME, SyncLabel } from '../../api/resource-sync.ts';
+import {
+  CREATED_FOR,
+  type InventoryEntry,
+  NOT_CREATED_BY_BERTH,
+  SYNC_NAME,
+  SyncLabel,
+} from '../../api/resource-sync.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { isAlreadyExists, isConflict } from '../../kube/errors.ts';
 import type { CallOptions } from '../../kube/transport.ts';
@@ -27,7 +33,8 @@ export function bodyOf(object: KubeObject, namespace: string | undefined, set: R
     [SyncLabel.required]: set.required ? name : undefined,
   };
   const bookkeeping = { uid: undefined, resourceVersion: undefined, managedFields: undefined };
-  const body = { ...peaceable(object), metadata: { ...object.metadata, ...bookkeeping, namespace, labels } };
+  const mark = set.strict && { annotations: { ...object.metadata.annotations, [CREATED_FOR]: set.name } };
+  const body = { ...peaceable(object), metadata: { ...object.metadata, ...bookkeeping, ...mark, namespace, labels } };
   if (builtInKind(object) !== 'Secret') return body as KubeObject;
   // Server-side apply does not track `stringData`, so a key that left it would stay.
   const { stringData, ...secret } = body as Secret;
@@ -45,12 +52,12 @@ function peaceable(object: KubeObject & { aggregationRule?: unknown; spec?: obje
   return object;
 }
 
-/** Applies to the object with this uid only. Without one, it creates, or takes over what is there if `adopt`. */
+/** Applies to the object with this uid only. Without one, it creates, or takes over what is there if the set adopts. */
 export async function apply(
   line: Line,
   body: KubeObject,
   uid: string | undefined,
-  adopt: boolean,
+  set: RenderedSet,
 ): Promise<KubeObject> {
   const { client, kind, options } = line;
   const send = (precondition: object): Promise<KubeObject> =>
@@ -59,15 +66,16 @@ export async function apply(
       { ...body, metadata: { ...body.metadata, ...precondition } },
       { ...options, fieldManager: SYNC_NAME },
     );
-  if (uid || adopt) return send({ uid });
+  if (uid || (set.adopt !== false && !set.strict)) return send({ uid });
   try {
     // No object has this version, and a create ignores it. So this creates, or conflicts.
     return await send({ resourceVersion: '1' });
   } catch (error) {
     const live = isConflict(error) ? await client.get(kind, body.metadata, options) : undefined;
     if (!live) throw error;
-    if (wasAppliedByBerth(live)) return send({ uid: live.metadata.uid });
-    throw new Error('exists already and was not created by Berth, and the set does not adopt');
+    const isOwn = wasAppliedByBerth(live) && (!set.strict || live.metadata.annotations?.[CREATED_FOR] === set.name);
+    if (isOwn) return send({ uid: live.metadata.uid });
+    throw new Error(NOT_CREATED_BY_BERTH);
   }
 }
 
@@ -91,7 +99,7 @@ export async function makeWay(line: Line, body: KubeObject, refusal: unknown, co
 /** Deletes the object that the entry names, and no other of that name. One that is to be kept only loses the labels. */
 export async function prune({ client, kind, options }: Line, entry: InventoryEntry): Promise<Progress> {
   const live = await client.get(kind, entry, options);
-  if (!live || !(entry.uid ? entry.uid === live.metadata.uid : wasAppliedByBerth(live))) return DONE;
+  if (!live || !(entry.uid ? entry.uid === live.metadata.uid : wasAppliedFor(entry.set, live))) return DONE;
   const { uid } = live.metadata;
   if (entry.keep) {
     const labels = { [SyncLabel.set]: null, [SyncLabel.required]: null };
@@ -124,4 +132,8 @@ export function beingDeleted({ metadata: { finalizers } }: KubeObject): Progress
 function wasAppliedByBerth({ metadata }: KubeObject): boolean {
   const { managedFields } = metadata as { managedFields?: { manager?: string }[] };
   return managedFields?.some(({ manager }) => manager === SYNC_NAME) ?? false;
+}
+
+function wasAppliedFor(set: string, live: KubeObject): boolean {
+  return wasAppliedByBerth(live) && live.metadata.labels?.[SyncLabel.set] === cut(set, 63);
 }

@@ -1,10 +1,16 @@
-import { afterAll, afterEach, beforeAll, beforeEach, expect } from 'vitest';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished } from 'vitest';
 import { ResourceSets } from '../../../src/api/resource-set.ts';
 import { Discovery } from '../../../src/kube/discovery.ts';
+import { requestToken } from '../../../src/kube/tokens.ts';
 import { waitUntil } from '../../../src/kube/wait.ts';
-import { type ForeignProvider, startForeignProvider } from '../../support/foreign-provider.ts';
+import { spawnBerth } from '../../support/berth.ts';
+import { type ForeignProvider, homeOf, startForeignProvider } from '../../support/foreign-provider.ts';
 import { type Replica, startLandscape, type TestLandscape } from '../../support/landscape.ts';
 import { objectOf } from '../../support/objects.ts';
+
+export const IMAGES = { berth: 'example.com/berth:1', scheduler: 'example.com/kube-scheduler:1' };
 
 export let landscape: TestLandscape;
 export let replica: Replica;
@@ -43,7 +49,7 @@ export function useLandscape(): void {
 export async function restartFleet(meanwhile?: () => Promise<unknown>): Promise<void> {
   await replica?.stop();
   await meanwhile?.();
-  replica = await landscape.startReplica({ controllers: ['sync'] });
+  replica = await landscape.startReplica({ controllers: ['sync', 'scheduler'], images: IMAGES });
 }
 
 /** Stands for the template value `name`. */
@@ -126,4 +132,29 @@ export const writes = () => foreign.proxy.calls.filter(({ method }) => method !=
 export async function catchUp(): Promise<void> {
   await user.patch(configMap('base'), { data: { key: 'probe' } });
   await expect.poll(async () => (await user.get(configMap('base'))).data.key).toBe('value');
+}
+
+/** `berth sync` for `main`, as an account with the shipped role in the cluster's own namespace and nothing else. */
+export async function startDedicated() {
+  const account = { namespace: homeOf('main'), name: 'dedicated' };
+  const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'berth-cluster-sync' };
+  const binding = { roleRef, subjects: [{ kind: 'ServiceAccount', ...account }] };
+  await landscape.run('apply', [
+    object('v1', 'ServiceAccount', '', {}, account),
+    object('rbac.authorization.k8s.io/v1', 'RoleBinding', '', binding, account),
+  ]);
+  const { token } = await requestToken(landscape.admin, account, 3600);
+  const kubeconfig = join(landscape.plane.dir, 'dedicated.kubeconfig');
+  const config = {
+    'current-context': 'it',
+    contexts: [{ name: 'it', context: { cluster: 'it', user: 'it' } }],
+    clusters: [
+      { name: 'it', cluster: { server: landscape.plane.url, 'certificate-authority-data': btoa(landscape.plane.ca) } },
+    ],
+    users: [{ name: 'it', user: { token } }],
+  };
+  await writeFile(kubeconfig, JSON.stringify(config));
+  const running = spawnBerth(['sync', '--cluster=default/main', `--kubeconfig=${kubeconfig}`]);
+  onTestFinished(() => void running.child.kill('SIGKILL'));
+  return running;
 }

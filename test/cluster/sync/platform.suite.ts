@@ -1,6 +1,4 @@
 import { X509Certificate } from 'node:crypto';
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { AccessRequests } from '../../../src/api/access-request.ts';
 import { Clusters } from '../../../src/api/cluster.ts';
@@ -10,9 +8,8 @@ import { ResourceSyncs } from '../../../src/api/resource-sync.ts';
 import { KubeClient } from '../../../src/kube/client.ts';
 import { Events } from '../../../src/kube/events.ts';
 import { Leases } from '../../../src/kube/lease-record.ts';
-import { requestToken } from '../../../src/kube/tokens.ts';
 import { issueCertificate } from '../../../src/pki/certificates.ts';
-import { berth, spawnBerth } from '../../support/berth.ts';
+import { berth } from '../../support/berth.ts';
 import { homeOf } from '../../support/foreign-provider.ts';
 import { cluster, namespace } from '../../support/objects.ts';
 import {
@@ -26,6 +23,7 @@ import {
   replica,
   reportOn,
   restartFleet,
+  startDedicated,
   untilApplied,
   user,
   value,
@@ -34,31 +32,6 @@ import {
 const home = homeOf('main');
 const only = (name) => ({ clusters: { selector: { matchLabels: { name } } } });
 const syncedBy = async () => (await foreign.statusOf('main')).syncedBy;
-
-/** `berth sync` for `main`, as an account with the shipped role in the cluster's own namespace and nothing else. */
-async function startDedicated() {
-  const account = { namespace: home, name: 'dedicated' };
-  const roleRef = { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name: 'berth-cluster-sync' };
-  const binding = { roleRef, subjects: [{ kind: 'ServiceAccount', ...account }] };
-  await landscape.run('apply', [
-    object('v1', 'ServiceAccount', '', {}, account),
-    object('rbac.authorization.k8s.io/v1', 'RoleBinding', '', binding, account),
-  ]);
-  const { token } = await requestToken(landscape.admin, account, 3600);
-  const kubeconfig = join(landscape.plane.dir, 'dedicated.kubeconfig');
-  const config = {
-    'current-context': 'it',
-    contexts: [{ name: 'it', context: { cluster: 'it', user: 'it' } }],
-    clusters: [
-      { name: 'it', cluster: { server: landscape.plane.url, 'certificate-authority-data': btoa(landscape.plane.ca) } },
-    ],
-    users: [{ name: 'it', user: { token } }],
-  };
-  await writeFile(kubeconfig, JSON.stringify(config));
-  const running = spawnBerth(['sync', '--cluster=default/main', `--kubeconfig=${kubeconfig}`]);
-  onTestFinished(() => void running.child.kill('SIGKILL'));
-  return running;
-}
 
 export function platformSuite() {
   test('a cluster that no set selects is left entirely alone, and a namespace that Berth did not make is not adopted', async () => {

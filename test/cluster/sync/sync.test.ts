@@ -5,6 +5,7 @@ import { failuresSuite } from './failures.suite.ts';
 import { useLandscape } from './fixture.ts';
 import { platformSuite } from './platform.suite.ts';
 import { pruningSuite } from './pruning.suite.ts';
+import { tenantsSuite } from './tenants.suite.ts';
 
 // The suites share two control planes: the platform cluster and one user cluster.
 useLandscape();
@@ -14,3 +15,4 @@ describe('pruning', pruningSuite);
 describe('on the platform cluster', platformSuite);
 describe('failures', failuresSuite);
 describe('admission', admissionSuite);
+describe('tenants', tenantsSuite);

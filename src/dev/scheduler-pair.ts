@@ -1,0 +1,77 @@
+import { mkdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import getPort from 'get-port';
+import { ISOLATION_NAMESPACE } from '../api/isolation.ts';
+import { renderKubeconfig } from '../documents/kubeconfig.ts';
+import { KubeClient } from '../kube/client.ts';
+import type { Connection } from '../kube/connection.ts';
+import { requestToken } from '../kube/tokens.ts';
+import { replaceFile } from '../pki/store.ts';
+import { LOOPBACK } from '../processes/parts.ts';
+import type { Programs } from '../processes/programs.ts';
+import { startScheduler } from '../processes/scheduler.ts';
+import { Supervised } from '../processes/supervised.ts';
+
+const ACCOUNT = { namespace: ISOLATION_NAMESPACE, name: 'berth-scheduler' };
+const TOKEN_SECONDS = 365 * 24 * 3600;
+
+export interface PairOptions {
+  /** For their kubeconfig and logs. */
+  dir: string;
+  programs: Programs;
+  /** Used only to get a token for their own account. */
+  admin: Connection;
+  webhook: { port: number; certDir: string };
+  /** Aborts the start. */
+  signal: AbortSignal;
+}
+
+/** Starts `berth extender` and the scheduler `berth` for one cluster, and returns what stops them. */
+export async function startSchedulerPair(options: PairOptions): Promise<() => Promise<void>> {
+  const { dir, programs, admin, webhook, signal } = options;
+  const kubeconfig = await writeKubeconfig(dir, admin);
+  const [port, probes] = [await getPort({ host: LOOPBACK }), await getPort({ host: LOOPBACK })];
+  const extender = new Supervised({
+    name: 'berth extender',
+    command: process.execPath,
+    args: [
+      ...process.execArgv,
+      ...process.argv.slice(1, 2),
+      'extender',
+      `--kubeconfig=${kubeconfig}`,
+      `--listen=${LOOPBACK}:${port}`,
+      `--cert-dir=${webhook.certDir}`,
+      `--webhook-listen=${LOOPBACK}:${webhook.port}`,
+      `--health-probe-bind-address=${LOOPBACK}:${probes}`,
+    ],
+    logFile: join(dir, 'extender.log'),
+    probe: (signal) =>
+      fetch(`http://${LOOPBACK}:${probes}/readyz`, { signal }).then(
+        ({ ok }) => ok,
+        () => false,
+      ),
+    graceMs: 1_000,
+  });
+  await extender.start(signal);
+  try {
+    const extenderUrl = `http://${LOOPBACK}:${port}`;
+    const scheduler = await startScheduler({ dir, programs, kubeconfig, extenderUrl, signal });
+    return () => scheduler.stop().then(() => extender.stop());
+  } catch (error) {
+    await extender.stop();
+    throw error;
+  }
+}
+
+async function writeKubeconfig(dir: string, admin: Connection): Promise<string> {
+  const client = new KubeClient(admin);
+  const { token } = await requestToken(client, ACCOUNT, TOKEN_SECONDS).finally(() => client.close());
+  const path = join(dir, 'kubeconfig');
+  await mkdir(dir, { recursive: true, mode: 0o700 });
+  await replaceFile(
+    path,
+    renderKubeconfig({ name: 'berth', server: admin.server, ca: admin.ca, user: { token } }),
+    0o600,
+  );
+  return path;
+}

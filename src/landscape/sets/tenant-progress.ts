@@ -1,0 +1,45 @@
+import type { ClusterRequest } from '../../api/cluster-request.ts';
+import type { Observation } from '../../api/conditions.ts';
+import { isTerminating } from '../../api/meta.ts';
+import { NOT_CREATED_BY_BERTH, type SetReport, type TargetStatus, TENANT_FINALIZER } from '../../api/resource-sync.ts';
+import { isSystemNamespace, tenantSetName } from './tenant-set.ts';
+
+const type = 'TenantNamespaceReady';
+const ASK_AGAIN = 'Delete the request, and ask for another name.';
+
+/** Whether nothing of a leaving request is in its cluster, or about to be. `synced` is that cluster's record. */
+export function hasLeft(request: ClusterRequest, synced: TargetStatus | undefined): boolean {
+  const name = tenantSetName(request.metadata);
+  if (synced?.inventory?.some(({ set }) => set === name)) return false;
+  // An engine at work may yet act on an older plan. One that reports on this generation will not.
+  return !synced || synced.blocked !== undefined || reportOn(request, synced) !== undefined;
+}
+
+/** What a granted request says about its `tenantNamespace`. `home` is Berth's own namespace. */
+export function tenantCondition(request: ClusterRequest, synced: TargetStatus | undefined, home: string): Observation {
+  const { tenantNamespace: name = '' } = request.spec;
+  const not = (reason: string, message: string): Observation => ({ type, status: 'False', reason, message });
+  if (isSystemNamespace(name, home)) return not('SystemNamespace', `${name} is a system namespace. ${ASK_AGAIN}`);
+
+  const { blocked } = synced ?? {};
+  const report = reportOn(request, synced);
+  const [detail] = report?.messages ?? [];
+  if (isTerminating(request)) {
+    const cause = blocked?.message ?? detail ?? `Namespace ${name} is being deleted`;
+    const wayOut = `To release the room without waiting for that, remove the finalizer ${TENANT_FINALIZER}.`;
+    return not('Removing', `${cause.replace(/\.$/, '')}. ${wayOut}`);
+  }
+  if (blocked) return { type, status: 'Unknown', ...blocked };
+  if (report?.state === 'Applied') {
+    return { type, status: 'True', reason: 'Ready', message: `Namespace ${name} is ready in the granted cluster.` };
+  }
+  if (detail === `Namespace ${name}: ${NOT_CREATED_BY_BERTH}`) {
+    return not('NamespaceExists', `Namespace ${name} exists already in the cluster, and is left alone. ${ASK_AGAIN}`);
+  }
+  return not(report?.state ?? 'Waiting', detail ?? `Namespace ${name} is being made.`);
+}
+
+function reportOn({ metadata }: ClusterRequest, synced: TargetStatus | undefined): SetReport | undefined {
+  const name = tenantSetName(metadata);
+  return synced?.sets?.find((set) => set.name === name && set.generation === metadata.generation);
+}

@@ -1,0 +1,66 @@
+import { Clusters } from '../api/cluster.ts';
+import { type ClusterRequest, ClusterRequests } from '../api/cluster-request.ts';
+import { withConditions } from '../api/conditions.ts';
+import { hasFinalizer, isPaused, isTerminating, keyOf } from '../api/meta.ts';
+import { ResourceSyncs, TENANT_FINALIZER } from '../api/resource-sync.ts';
+import { type Outcome, WorkQueue } from '../kube/queue.ts';
+import type { Landscape } from '../landscape/landscape.ts';
+import type { RenderedSet } from '../landscape/sets/render.ts';
+import { hasLeft, tenantCondition } from '../landscape/sets/tenant-progress.ts';
+import { isSystemNamespace, tenantSet } from '../landscape/sets/tenant-set.ts';
+import { ownNamespace } from '../landscape/sets/values.ts';
+import type { State } from '../state/state.ts';
+
+const WORKERS = 8;
+
+/** The tenant namespaces that a cluster is to hold, or to lose. None is made before its request has the finalizer. */
+export function tenantSetsOf(clusterKey: string, { landscape, namespace }: State): RenderedSet[] {
+  return tenantsOf(clusterKey, landscape)
+    .filter((request) => hasFinalizer(request, TENANT_FINALIZER))
+    .filter(({ spec }) => !isSystemNamespace(spec.tenantNamespace ?? '', namespace))
+    .map((request) => tenantSet(request, landscape.purposes.get(request.spec.purpose)));
+}
+
+/**
+ * The requests' side of tenant namespaces: the finalizer, which keeps the claim until the namespace is gone, and the
+ * condition. It goes by the ResourceSync alone, so it does not matter which process writes to the cluster.
+ */
+export function followTenants(state: State, leading: AbortSignal): Promise<void> {
+  const { cache, landscape, log } = state;
+  const queue = new WorkQueue({ name: 'tenants', log, workers: WORKERS, reconcile: (key) => reconcile(key, state) });
+  const wakeTenantsOf = (clusterKey: string): void => {
+    for (const { metadata } of tenantsOf(clusterKey, landscape)) queue.add(keyOf(metadata));
+  };
+  cache.watch(ClusterRequests, leading, ({ key, next }) => next?.spec.tenantNamespace && queue.add(key));
+  cache.watch(Clusters, leading, ({ key }) => wakeTenantsOf(key));
+  cache.watch(ResourceSyncs, leading, ({ object }) => wakeTenantsOf(keyOf(object.spec.clusterRef)));
+  return queue.run(leading);
+}
+
+async function reconcile(key: string, { cache, namespace: home }: State): Promise<Outcome> {
+  let request = cache.of(ClusterRequests).get(key);
+  if (!request?.spec.tenantNamespace || isPaused(request)) return;
+  const ref = request.status?.cluster;
+  const cluster = ref && cache.of(Clusters).get(keyOf(ref));
+  const synced = ref && cache.of(ResourceSyncs).get(`${ownNamespace(ref)}/${ref.name}`)?.status?.userCluster;
+  const isSystem = isSystemNamespace(request.spec.tenantNamespace, home);
+
+  if (isTerminating(request)) {
+    if (!hasFinalizer(request, TENANT_FINALIZER)) return;
+    // Sync leaves a cluster that is going as it is.
+    if (!cluster || isTerminating(cluster) || isSystem || hasLeft(request, synced)) {
+      await cache.removeFinalizer(ClusterRequests, request, TENANT_FINALIZER);
+      return;
+    }
+  } else if (!ref) return;
+  else if (!isSystem) request = await cache.addFinalizer(ClusterRequests, request, TENANT_FINALIZER);
+
+  const conditions = withConditions(request.status?.conditions, [tenantCondition(request, synced, home)], new Date());
+  await cache.setStatus(ClusterRequests, request, { conditions });
+}
+
+function tenantsOf(clusterKey: string, landscape: Landscape): ClusterRequest[] {
+  return landscape
+    .requestsNaming(clusterKey)
+    .flatMap(({ granted, object }) => (granted && object.spec.tenantNamespace ? object : []));
+}
