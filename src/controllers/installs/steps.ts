@@ -1,9 +1,10 @@
 import { timestamp } from '../../api/conditions.ts';
 import { isTerminating, type KubeObject } from '../../api/meta.ts';
 import { counted } from '../../landscape/phrases.ts';
+import { troubleOf } from '../../landscape/pod-trouble.ts';
 import type { Component, Identity } from './identity.ts';
 import { ACCESSORIES, type Installed, WORKLOADS } from './installed.ts';
-import { attemptOf, failureOf, hasSucceeded, isCurrent, podsOf, troubleOf, whyNotReady } from './progress.ts';
+import { attemptOf, failureOf, hasSucceeded, isCurrent, podsOf, whyNotReady } from './progress.ts';
 import type { Report } from './report.ts';
 import { rightsOf } from './rights.ts';
 import { deployment, type Installation, initJob, metricsService, problemWith } from './workloads.ts';

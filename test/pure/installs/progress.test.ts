@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { failureOf, isCurrent, troubleOf, whyNotReady } from '../../../src/controllers/installs/progress.ts';
+import { failureOf, isCurrent, whyNotReady } from '../../../src/controllers/installs/progress.ts';
+import { troubleOf } from '../../../src/landscape/pod-trouble.ts';
 
 const pod = (status, metadata = {}) => ({ metadata: { name: 'p', ...metadata }, status });
 const container = (status, metadata = {}) =>
