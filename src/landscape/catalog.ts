@@ -1,6 +1,6 @@
 import type { ClusterSpec } from '../api/cluster.ts';
 import type { ClusterProfile } from '../api/cluster-profile.ts';
-import { type ClusterProvider, classOfProvider } from '../api/cluster-provider.ts';
+import { type BuiltIn, type ClusterProvider, classOfProvider } from '../api/cluster-provider.ts';
 import type { ClusterRequest } from '../api/cluster-request.ts';
 import type { Namespace } from '../api/core.ts';
 import { Annotation } from '../api/keys.ts';
@@ -28,6 +28,11 @@ export class Catalog {
 
   providersOf(clusterClass: string | undefined): ClusterProvider[] {
     return [...this.providers.values()].filter((provider) => classOfProvider(provider) === clusterClass);
+  }
+
+  /** The provider of a Cluster's class, if that is of this built-in sort. */
+  builtInProviderOf(spec: ClusterSpec, builtIn: BuiltIn): ClusterProvider | undefined {
+    return this.providersOf(this.classOf(spec)).find((provider) => provider.spec.builtIn === builtIn);
   }
 
   /** The class as given, else as found through the profile. */

@@ -5,16 +5,10 @@ import { Finalizer, Label } from '../api/keys.ts';
 import { isPaused, isTerminating } from '../api/meta.ts';
 import { messageOf } from '../kube/errors.ts';
 import { type Outcome, WorkQueue } from '../kube/queue.ts';
-import type { Catalog } from '../landscape/catalog.ts';
 import { cut } from '../landscape/names.ts';
 import { isStale } from '../state/cache.ts';
 import type { State } from '../state/state.ts';
 import type { Driver, DriverFactory, Report } from './driver.ts';
-
-/** The ClusterProvider of a Cluster's class, if that is of this built-in sort. */
-export function providerOf(cluster: Cluster, builtIn: BuiltIn, catalog: Catalog): ClusterProvider | undefined {
-  return catalog.providersOf(catalog.classOf(cluster.spec)).find((provider) => provider.spec.builtIn === builtIn);
-}
 
 /** Takes the Clusters of one built-in provider through their life: finalizer, driver, status, teardown. */
 export function runClusters(
@@ -37,7 +31,7 @@ export function runClusters(
       await driver.remove?.(earlier);
       served.delete(key);
     }
-    const provider = cluster && providerOf(cluster, builtIn, landscape);
+    const provider = cluster && landscape.builtInProviderOf(cluster.spec, builtIn);
     if (!cluster || isPaused(cluster) || !(provider || served.has(key))) return;
 
     if (isTerminating(cluster) && !isStillNeeded(cluster)) return tearDown(key, cluster);
@@ -92,7 +86,7 @@ async function publish(
   report: Report,
   { cache, events }: State,
 ): Promise<void> {
-  const { ready, reason, message, endpoints, version } = report;
+  const { ready, reason, message, endpoints, version, providerStatus, conditions = [] } = report;
   const labels = {
     ...(provider && { [Label.provider]: cut(provider.metadata.name, 63) }),
     ...(version && { [Label.kubernetesVersion]: version }),
@@ -104,8 +98,9 @@ async function publish(
   await cache.setStatus(Clusters, cluster, {
     phase: isTerminating(cluster) ? 'Terminating' : ready ? 'Ready' : 'Progressing',
     observedGeneration: cluster.metadata.generation,
-    conditions: withConditions(cluster.status?.conditions, [observed], new Date()),
+    conditions: withConditions(cluster.status?.conditions, [observed, ...conditions], new Date()),
     ...(endpoints && { endpoints }),
+    ...(providerStatus && { providerStatus }),
   });
   if (findCondition(cluster.status?.conditions, 'Ready')?.reason !== reason) {
     events.record(cluster, { type: ready || reason === 'Starting' ? 'Normal' : 'Warning', reason, message });

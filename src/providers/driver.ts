@@ -1,4 +1,6 @@
-import type { Cluster, Endpoint } from '../api/cluster.ts';
+import type { Cluster, Endpoint, ProviderOrder } from '../api/cluster.ts';
+import type { ClusterProvider } from '../api/cluster-provider.ts';
+import type { Observation } from '../api/conditions.ts';
 import type { OidcAccess } from '../api/rights.ts';
 import type { Connection } from '../kube/connection.ts';
 import type { State } from '../state/state.ts';
@@ -12,6 +14,9 @@ export interface Report {
   /** Left as they were when absent. */
   endpoints?: Endpoint[];
   version?: string;
+  providerStatus?: ProviderOrder;
+  /** Besides `Ready`. */
+  conditions?: Observation[];
   /** When to look again, for what the driver cannot be told of. */
   againAfterMs?: number;
 }
@@ -19,7 +24,7 @@ export interface Report {
 /** The part of a built-in provider that is particular to its sort of cluster. */
 export interface Driver {
   /** The Kubernetes versions that it can run. Empty when that is not its choice. */
-  versions(): Promise<string[]>;
+  versions(provider: ClusterProvider): Promise<string[]>;
   /** Moves the cluster toward its spec. Long work goes on in the background, and ends with `wake`. */
   ensure(cluster: Cluster): Promise<Report>;
   /** An administrator's way in, for granting access. Undefined while the cluster is not running. */

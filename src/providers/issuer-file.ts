@@ -1,14 +1,10 @@
-import { createHash } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import type { OidcAccess } from '../api/rights.ts';
 import type { Connection } from '../kube/connection.ts';
 import { replaceFile } from '../pki/store.ts';
-import { authenticationConfig } from './access/issuers.ts';
-import { visit } from './visit.ts';
-
-const TIMEOUT_MS = 10_000;
+import { authenticationText, hasLoaded } from './access/loaded-issuers.ts';
 
 /** The OIDC issuers of a local API server, in a file that it reloads while it runs. */
 export class IssuerFile {
@@ -32,18 +28,14 @@ export class IssuerFile {
     return this.#inTurn(async () => {
       const text = await this.#write(issuers);
       if (this.#loaded === text) return true;
-      // A metric is the only place where it tells.
-      const metrics = await visit(connection, { timeoutMs: TIMEOUT_MS }, (client) =>
-        client.request('GET', '/metrics', { accept: 'text/plain' }),
-      );
-      const loaded = String(metrics).includes(`hash="sha256:${createHash('sha256').update(text).digest('hex')}"`);
+      const loaded = await hasLoaded(text, connection);
       this.#loaded = loaded ? text : '';
       return loaded;
     });
   }
 
   async #write(issuers: OidcAccess[]): Promise<string> {
-    const text = JSON.stringify(authenticationConfig(issuers), null, 2);
+    const text = authenticationText(issuers);
     if (text !== this.#written) await replaceFile(this.path, text, 0o600);
     this.#written = text;
     return text;

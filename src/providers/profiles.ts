@@ -29,7 +29,7 @@ export function runProfiles(builtIn: BuiltIn, driver: Driver, state: State, lead
     if (!provider) return;
 
     try {
-      await writeProfile(provider, await driver.versions());
+      await writeProfile(provider, await driver.versions(provider));
     } catch (error) {
       if (!isStale(error)) await report(provider, false, messageOf(error));
       throw error;

@@ -16,7 +16,6 @@ import { routeOf } from '../../landscape/access.ts';
 import { accessRequestsBy } from '../../state/access-targets.ts';
 import { isStale } from '../../state/cache.ts';
 import type { State } from '../../state/state.ts';
-import { providerOf } from '../clusters.ts';
 import type { Driver } from '../driver.ts';
 import { Obstacle } from './converge.ts';
 import { Granter } from './granter.ts';
@@ -50,7 +49,7 @@ export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, 
   /** The cluster decides. Only when it is gone does the label say who is to clean up. */
   function isOurs(access: AccessRequest): boolean {
     const cluster = clusterOf(access);
-    if (cluster && providerOf(cluster, builtIn, landscape)) return true;
+    if (cluster && landscape.builtInProviderOf(cluster.spec, builtIn)) return true;
     if (!hasFinalizer(access, ACCESS_FINALIZER)) return false;
     return (
       (landscape.providers.get(access.metadata.labels?.[Label.provider] ?? '')?.spec.builtIn ?? builtIn) === builtIn
@@ -78,7 +77,8 @@ export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, 
     // Routing deletes an expired request, unless a changed label has taken it out of the selector.
     const hasEnded = isTerminating(access) || expiryOf(access) <= Date.now();
     if (hasEnded || !cluster || route.outcome === 'denied') return release(access);
-    if (route.outcome !== 'routed' || !isWithProvider(access) || !providerOf(cluster, builtIn, landscape)) return;
+    if (route.outcome !== 'routed' || !isWithProvider(access) || !landscape.builtInProviderOf(cluster.spec, builtIn))
+      return;
     try {
       return await serve(access, cluster);
     } catch (error) {
