@@ -286,6 +286,99 @@ spec:
                     - local
                     - existing
                     - kind
+                    - hosted
+                hosted:
+                  description: The settings of the built-in provider hosted.
+                  type: object
+                  properties:
+                    versions:
+                      description: "The Kubernetes versions on offer. Default: 1.34.11."
+                      minItems: 1
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: string
+                        pattern: ^1\.(0|[1-9][0-9]{0,3})\.(0|[1-9][0-9]{0,3})$
+                    images:
+                      description: Images to run in place of the makers' own.
+                      type: object
+                      properties:
+                        etcd:
+                          description: The image of etcd.
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                        apiServer:
+                          description: The image of kube-apiserver, without a tag.
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                          pattern: ^[^@]*\/[^:@/]+$|^[^:@/]+$
+                        controllerManager:
+                          description: The image of kube-controller-manager, without a tag.
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                          pattern: ^[^@]*\/[^:@/]+$|^[^:@/]+$
+                        scheduler:
+                          description: The image of kube-scheduler, without a tag.
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                          pattern: ^[^@]*\/[^:@/]+$|^[^:@/]+$
+                        openvpn:
+                          description: An image with openvpn, sh, awk, ip, iptables and ping.
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                        machineController:
+                          description: The image of machine-controller.
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                        prometheus:
+                          description: The image of Prometheus.
+                          type: string
+                          minLength: 1
+                          maxLength: 512
+                    storageClass:
+                      description: "Of new clusters' etcd. Default: the platform's default class."
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    volumeSize:
+                      description: "Of new clusters' etcd. Default: 8Gi."
+                      type: string
+                      pattern: ^[1-9][0-9]{0,5}[MGT]i?$
+                    service:
+                      description: The Service in front of each cluster's API server and tunnel.
+                      type: object
+                      properties:
+                        type:
+                          description: "Default: LoadBalancer."
+                          type: string
+                          enum:
+                            - LoadBalancer
+                            - NodePort
+                            - ClusterIP
+                        host:
+                          description: "For NodePort: a name or IPv4 address that leads to the platform's nodes."
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                        annotations:
+                          description: Annotations, as for a load balancer.
+                          type: object
+                          additionalProperties:
+                            type: string
+                    directNetworks:
+                      description: Private networks that API servers reach from the platform and not by the tunnel, as for an issuer.
+                      maxItems: 32
+                      type: array
+                      items:
+                        type: string
+                        format: cidr
+                        pattern: ^((25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\/([0-9]|[1-2][0-9]|3[0-2])$
             status:
               description: What the ClusterProvider is.
               type: object

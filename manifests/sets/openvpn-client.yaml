@@ -59,7 +59,7 @@ spec:
             initContainers:
               # Nodes and pods have no route into the tunnel, so what comes out of it takes this pod's address.
               - name: forwarding
-                image: quay.io/kubermatic/openvpn:v2.5.2-r0
+                image: &image ${{ provider.openvpnImage ?? 'quay.io/kubermatic/openvpn:v2.5.2-r0' }}
                 command: [sh, -ec]
                 args:
                   - |
@@ -68,8 +68,8 @@ spec:
                 securityContext: { privileged: true }
             containers:
               - name: openvpn-client
-                image: quay.io/kubermatic/openvpn:v2.5.2-r0
-                command: [/usr/sbin/openvpn, --config, /etc/openvpn/config/config]
+                image: *image
+                command: [openvpn, --config, /etc/openvpn/config/config]
                 readinessProbe:
                   # The server's end of the tunnel.
                   exec: { command: [ping, -c, "1", -w, "3", 10.20.0.1] }

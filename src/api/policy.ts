@@ -15,6 +15,8 @@ export const RULE_IDS = [
   'tenancy',
   'capacity',
   'cluster-in-use',
+  'networks-apart',
+  'version-skew',
   'immutable',
   'access-allowed',
 ] as const;

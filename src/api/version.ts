@@ -35,6 +35,10 @@ export function someVersionIn(range: string): string | undefined {
   );
 }
 
+export function minorOf(version: string): number | undefined {
+  return coerce(version)?.minor;
+}
+
 export function compareVersions(a: string, b: string): number {
   return coerce(a)?.compare(coerce(b) ?? '0.0.0') ?? -1;
 }

@@ -19,14 +19,15 @@ export interface ControllerOptions extends ProviderOptions, FleetOptions {
 
 /** The controllers that `--controllers` names. The first three have the Go operator's names. */
 export function chooseControllers(options: ControllerOptions, platform: Connection): Controller[] {
+  const images = options.images ?? { berth: env.BERTH_IMAGE, scheduler: env.BERTH_SCHEDULER_IMAGE };
   const all = new Map<string, Controller>([
     ['scheduler', scheduler(options.orphanGraceMs)],
     ['deploymentcontroller', providerInstalls({ environment: options.environment ?? 'default' })],
     ['accessrequest', accessRouting()],
     ['controlplane', controlPlanes()],
-    ['sync', fleetSync({ images: { berth: env.BERTH_IMAGE, scheduler: env.BERTH_SCHEDULER_IMAGE }, ...options })],
+    ['sync', fleetSync({ ...options, images })],
     ['audit', continuousAudit()],
-    ...Object.entries(builtInProviders(options, platform)),
+    ...Object.entries(builtInProviders(options, platform, images)),
   ]);
   return [...new Set(options.controllers ?? all.keys())].map((name) => {
     const controller = all.get(name);

@@ -3,18 +3,17 @@ import type { KubeObject } from '../api/meta.ts';
 import { readShipped } from '../documents/shipped.ts';
 import { isolationSet } from './isolation-set.ts';
 
+const FOLDERS = ['manifests/sets', 'manifests/hosted'];
+
 export interface ShippedSets {
   /** What the sets read, such as ConfigMaps. No webhook sees these. */
   sources: KubeObject[];
   sets: KubeObject[];
 }
 
-/** The contents of `manifests/sets` and `manifests/isolation`. They are Berth's, so each `init` upgrades them. */
+/** They belong to Berth, so each `init` upgrades them, whatever the preset. */
 export async function shippedSets(namespace: string): Promise<ShippedSets> {
-  const objects = await readShipped('manifests/sets', namespace).catch((error: Error) => {
-    if ((error.cause as NodeJS.ErrnoException | undefined)?.code !== 'ENOENT') throw error;
-    return [];
-  });
+  const objects = (await Promise.all(FOLDERS.map((folder) => readShipped(folder, namespace)))).flat();
   const isSet = ({ apiVersion }: KubeObject): boolean => apiVersion.startsWith(BERTH_PREFIX);
   const sets = [...objects.filter(isSet), ...(await isolationSet(namespace))];
   return { sources: objects.filter((object) => !isSet(object)), sets };

@@ -1,7 +1,9 @@
 import type { Connection } from '../kube/connection.ts';
+import type { Images } from '../landscape/sets/values.ts';
 import type { Controller } from '../state/state.ts';
 import { builtInProvider } from './built-in.ts';
 import { existingDriver } from './existing.ts';
+import { HostedDriver } from './hosted/driver.ts';
 import { KindDriver } from './kind.ts';
 import { LocalDriver } from './local.ts';
 
@@ -10,10 +12,15 @@ export interface ProviderOptions {
   maxLocalClusters: number;
 }
 
-export function builtInProviders(options: ProviderOptions, platform: Connection): Record<string, Controller> {
+export function builtInProviders(
+  options: ProviderOptions,
+  platform: Connection,
+  images: Images,
+): Record<string, Controller> {
   const local = { dir: options.clustersDir, maxClusters: options.maxLocalClusters };
   return {
     existing: builtInProvider('existing', existingDriver(platform)),
+    hosted: builtInProvider('hosted', (...parts) => new HostedDriver(Boolean(images.berth), ...parts)),
     kind: builtInProvider('kind', (state, wake, leading) => new KindDriver(options.clustersDir, state, wake, leading)),
     local: builtInProvider('local', (state, wake) => new LocalDriver(local, state, wake)),
   };

@@ -12,6 +12,8 @@ import type { Catalog } from '../catalog.ts';
 
 /** A local API server runs on the host's network. With Services on loopback, it never dials anything else. */
 const LOCAL_NETWORKING = { podCIDR: '10.244.0.0/16', serviceCIDR: '127.77.0.0/24', dnsDomain: 'cluster.local' };
+/** Apart from the networks that clouds and installers give to nodes by default. */
+const HOSTED_NETWORKING = { podCIDR: '172.28.0.0/16', serviceCIDR: '172.29.0.0/20', dnsDomain: 'cluster.local' };
 
 export function complete<T extends KubeObject>(given: T, catalog: Catalog, isUpdate = false): T {
   const object = structuredClone(given);
@@ -38,7 +40,9 @@ export function completeCluster(cluster: Cluster, catalog: Catalog): Cluster {
   const clusterClass = catalog.classOf(spec);
   const profile = catalog.profileOf(spec);
   const purposes = [...new Set([spec.purposes ?? [], spec.purpose ?? []].flat())];
-  const local = catalog.providersOf(clusterClass).some((provider) => provider.spec.builtIn === 'local');
+  const networking =
+    (catalog.builtInProviderOf(spec, 'local') && LOCAL_NETWORKING) ??
+    (catalog.builtInProviderOf(spec, 'hosted') && HOSTED_NETWORKING);
   return {
     ...cluster,
     spec: {
@@ -46,7 +50,7 @@ export function completeCluster(cluster: Cluster, catalog: Catalog): Cluster {
       ...(clusterClass && { class: clusterClass }),
       ...(profile && { profile }),
       ...(purposes.length > 0 && { purposes }),
-      ...(local && { networking: { ...LOCAL_NETWORKING, ...spec.networking } }),
+      ...(networking && { networking: { ...networking, ...spec.networking } }),
       ...(spec.capacity && { capacity: quoteFractions(spec.capacity) }),
     },
   };

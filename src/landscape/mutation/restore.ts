@@ -27,6 +27,7 @@ export function restore<T extends KubeObject>(before: T, given: T, view: View): 
   }
   if (isA(ClusterProviders, before) && isA(ClusterProviders, after)) {
     fillIn(after.spec, before.spec, after.spec.image ? ['class'] : ['class', 'builtIn']);
+    if (after.spec.builtIn === 'hosted') fillIn(after.spec, before.spec, ['hosted']);
   }
   if (isA(AccessRequests, before) && isA(AccessRequests, after)) restoreAccess(before, after);
   if (isProvider(before) && isProvider(after)) fillIn(after.spec, before.spec, ['resources', 'roles']);

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { AccessRequests } from '../../api/access-request.ts';
-import { Clusters } from '../../api/cluster.ts';
+import { type Cluster, Clusters } from '../../api/cluster.ts';
 import { type ClusterRequest, ClusterRequests } from '../../api/cluster-request.ts';
+import { Label } from '../../api/keys.ts';
 import { isA, keyOf } from '../../api/meta.ts';
 import { parseResources } from '../../api/quantity.ts';
 import { formatSelector } from '../../api/selector.ts';
@@ -9,16 +10,19 @@ import type { Rule, Violation } from './rule.ts';
 
 const rule = 'immutable';
 
-/** Class, profile, a ClusterRequest's spec and an AccessRequest's target do not change. */
+/** Class, profile, a hosted cluster's networks, a ClusterRequest's spec and an AccessRequest's target do not change. */
 export const immutable: Rule = {
-  change({ before, after }): Violation[] {
+  change({ before, after }, { landscape }): Violation[] {
     const key = keyOf(after.metadata);
     if (isA(Clusters, before) && isA(Clusters, after)) {
-      return (['class', 'profile'] as const)
-        .filter((field) => before.spec[field] && before.spec[field] !== after.spec[field])
+      const hasRun = Boolean(before.metadata.labels?.[Label.kubernetesVersion]);
+      const withNetworks = hasRun && landscape.builtInProviderOf(before.spec, 'hosted') !== undefined;
+      const [old, given] = [setOnce(before, withNetworks), setOnce(after, withNetworks)];
+      return Object.keys(old)
+        .filter((field) => old[field] && old[field] !== given[field])
         .map((field) => ({
           rule,
-          message: `spec.${field} of Cluster ${key} cannot change from "${before.spec[field]}" to "${after.spec[field]}"`,
+          message: `spec.${field} of Cluster ${key} cannot change from "${old[field]}" to "${given[field]}"`,
           advice: 'Create another Cluster instead.',
         }));
     }
@@ -44,6 +48,15 @@ export const immutable: Rule = {
     return [];
   },
 };
+
+function setOnce({ spec }: Cluster, withNetworks: boolean): Record<string, string | undefined> {
+  const networks = Object.entries((withNetworks && spec.networking) || {});
+  return {
+    class: spec.class,
+    profile: spec.profile,
+    ...Object.fromEntries(networks.map(([field, value]) => [`networking.${field}`, value])),
+  };
+}
 
 /** `1` and `1000m` are one amount, and an empty selector is none. */
 function meaningOf({ spec }: ClusterRequest): Record<string, unknown> {

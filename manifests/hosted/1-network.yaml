@@ -1,0 +1,63 @@
+apiVersion: landscape.openmcp.cloud/v1alpha1
+kind: ResourceSet
+metadata:
+  name: hosted-network
+  annotations:
+    kubernetes.io/description: The addresses of a hosted control plane. It denies all traffic that no other set allows.
+spec:
+  clusters: { orderedByProvider: true }
+  target: ClusterNamespace
+  resources:
+    - apiVersion: networking.k8s.io/v1
+      kind: NetworkPolicy
+      metadata: { name: deny-all }
+      spec:
+        podSelector: {}
+        policyTypes: [Ingress, Egress]
+
+    - apiVersion: v1
+      kind: ServiceAccount
+      metadata: { name: default }
+      automountServiceAccountToken: false
+
+    # Each named port leads only to the pods that have it, so one load balancer serves both.
+    - apiVersion: v1
+      kind: Service
+      metadata:
+        name: control-plane
+        annotations: ${{ provider.serviceAnnotations | json }}
+      spec:
+        type: ${{ provider.serviceType }}
+        ipFamilies: [IPv4]
+        selector: { landscape.openmcp.cloud/exposed: "true" }
+        ports:
+          - { name: apiserver, protocol: TCP, port: 6443, targetPort: apiserver }
+          - { name: tunnel, protocol: TCP, port: 1194, targetPort: tunnel }
+
+    - apiVersion: v1
+      kind: Service
+      metadata: { name: etcd }
+      spec:
+        ipFamilies: [IPv4]
+        selector: { app.kubernetes.io/name: etcd }
+        ports:
+          - { name: client, protocol: TCP, port: 2379 }
+
+    # For every part that calls the API server. Its pod gives the name an address, and mounts a certificate.
+    - apiVersion: v1
+      kind: ConfigMap
+      metadata: { name: kubeconfig }
+      data:
+        kubeconfig: |
+          apiVersion: v1
+          kind: Config
+          current-context: part
+          contexts:
+            - name: part
+              context: { cluster: hosted, user: part }
+          clusters:
+            - name: hosted
+              cluster: { server: "https://control-plane:6443", certificate-authority: /identity/ca.crt }
+          users:
+            - name: part
+              user: { client-certificate: /identity/tls.crt, client-key: /identity/tls.key }

@@ -1,0 +1,129 @@
+apiVersion: landscape.openmcp.cloud/v1alpha1
+kind: ResourceSet
+metadata:
+  name: hosted-openvpn
+  annotations:
+    kubernetes.io/description: Passes packets between a hosted API server and the client inside its cluster.
+spec:
+  clusters: { orderedByProvider: true }
+  target: ClusterNamespace
+  dependsOn: [hosted-network]
+  certificates:
+    - { name: openvpn-server, authority: openvpn, commonName: openvpn-server, usages: [server] }
+  resources:
+    - apiVersion: networking.k8s.io/v1
+      kind: NetworkPolicy
+      metadata: { name: openvpn-server }
+      spec:
+        podSelector:
+          matchLabels: { app.kubernetes.io/name: openvpn-server }
+        policyTypes: [Ingress]
+        ingress:
+          - ports: [{ port: 1194 }]
+
+    - apiVersion: v1
+      kind: ConfigMap
+      metadata: { name: openvpn-server }
+      data:
+        config: |
+          server 10.20.0.0 255.255.255.0
+          topology subnet
+          proto tcp4-server
+          port 1194
+          dev tun0
+          ifconfig-noexec
+          client-to-client
+          client-config-dir /config/clients
+          ccd-exclusive
+          # During a rollout there are two API servers.
+          duplicate-cn
+          keepalive 10 30
+          ca /identity/ca.crt
+          cert /identity/tls.crt
+          key /identity/tls.key
+          dh none
+          remote-cert-tls client
+          data-ciphers AES-256-GCM
+          verb 3
+        kube-apiserver: ""
+        # The API server's pod chooses what enters the tunnel. All of that is for this client.
+        user-cluster-client: |
+          iroute 0.0.0.0 128.0.0.0
+          iroute 128.0.0.0 128.0.0.0
+
+    - apiVersion: apps/v1
+      kind: Deployment
+      metadata: { name: openvpn-server }
+      spec:
+        replicas: 1
+        # Both clients must meet at one server.
+        strategy: { type: Recreate }
+        selector:
+          matchLabels: { app.kubernetes.io/name: openvpn-server }
+        template:
+          metadata:
+            labels: { app.kubernetes.io/name: openvpn-server, landscape.openmcp.cloud/exposed: "true" }
+            annotations:
+              landscape.openmcp.cloud/certificates: ${{ certificates.openvpn-server.fingerprint }}
+          spec:
+            automountServiceAccountToken: false
+            enableServiceLinks: false
+            imagePullSecrets: ${{ provider.pullSecrets | json }}
+            securityContext:
+              # On some nodes only root may open /dev/net/tun.
+              runAsUser: 0
+              seccompProfile: { type: RuntimeDefault }
+            initContainers:
+              # Makes the device, so that the server, which anyone can dial, needs no capability.
+              - name: device
+                image: ${{ provider.openvpnImage }}
+                command: [sh, -ec]
+                args:
+                  - |
+                    openvpn --mktun --dev tun0
+                    ip address replace 10.20.0.1/24 dev tun0
+                    ip link set tun0 up
+                    # Nothing from the tunnel is forwarded into the platform's network.
+                    ip rule add iif tun0 prohibit
+                securityContext:
+                  readOnlyRootFilesystem: true
+                  allowPrivilegeEscalation: false
+                  capabilities: { drop: [ALL], add: [NET_ADMIN] }
+                terminationMessagePolicy: FallbackToLogsOnError
+                volumeMounts:
+                  - { name: tun, mountPath: /dev/net/tun }
+                  - { name: tmp, mountPath: /tmp }
+            containers:
+              - name: openvpn-server
+                image: ${{ provider.openvpnImage }}
+                command: [openvpn, --config, /config/config]
+                ports:
+                  - { name: tunnel, protocol: TCP, containerPort: 1194 }
+                startupProbe:
+                  tcpSocket: { port: tunnel }
+                  periodSeconds: 1
+                  failureThreshold: 60
+                resources:
+                  requests: { cpu: 10m, memory: 16Mi }
+                  limits: { memory: 128Mi }
+                securityContext:
+                  readOnlyRootFilesystem: true
+                  allowPrivilegeEscalation: false
+                  capabilities: { drop: [ALL] }
+                terminationMessagePolicy: FallbackToLogsOnError
+                volumeMounts:
+                  - { name: tun, mountPath: /dev/net/tun }
+                  - { name: tmp, mountPath: /tmp }
+                  - { name: config, mountPath: /config, readOnly: true }
+                  - { name: identity, mountPath: /identity, readOnly: true }
+            volumes:
+              - { name: tun, hostPath: { path: /dev/net/tun, type: CharDevice } }
+              - { name: tmp, emptyDir: {} }
+              - { name: identity, secret: { secretName: openvpn-server } }
+              - name: config
+                configMap:
+                  name: openvpn-server
+                  items:
+                    - { key: config, path: config }
+                    - { key: kube-apiserver, path: clients/kube-apiserver }
+                    - { key: user-cluster-client, path: clients/user-cluster-client }

@@ -1,0 +1,32 @@
+import { Clusters } from '../../api/cluster.ts';
+import { Label } from '../../api/keys.ts';
+import { isA, keyOf } from '../../api/meta.ts';
+import { compareVersions, minorOf, versionSatisfies } from '../../api/version.ts';
+import type { Rule, Violation } from './rule.ts';
+
+/** A hosted cluster moves forward, and by one minor version at a time. */
+export const versionSkew: Rule = {
+  change({ before, after }, { landscape }): Violation[] {
+    if (!isA(Clusters, before) || !isA(Clusters, after) || !landscape.builtInProviderOf(after.spec, 'hosted'))
+      return [];
+    // From what has run, and not from what was asked for, so that an upgrade that never started can be taken back.
+    const running = before.metadata.labels?.[Label.kubernetesVersion];
+    const wanted = after.spec.kubernetes?.version;
+    const refusal = running && wanted && wanted !== before.spec.kubernetes?.version && refusedMove(running, wanted);
+    if (!refusal) return [];
+    const message = `Cluster ${keyOf(after.metadata)} ${refusal.message}`;
+    return [{ rule: 'version-skew', message, advice: refusal.advice }];
+  },
+};
+
+/** `wanted` may be a minor version, which stands for any of its patch releases. */
+export function refusedMove(running: string, wanted: string): Pick<Violation, 'message' | 'advice'> | undefined {
+  const [from, to] = [minorOf(running), minorOf(wanted)];
+  if (from === undefined || to === undefined || versionSatisfies(running, wanted)) return undefined;
+  if (compareVersions(wanted, running) < 0) {
+    const advice = `Its data may not be readable by an older version. Ask for ${running} or later.`;
+    return { message: `runs ${running}, and cannot go back to ${wanted}`, advice };
+  }
+  if (to <= from + 1) return undefined;
+  return { message: `runs ${running}, and cannot skip to ${wanted}`, advice: `Upgrade to 1.${from + 1} first.` };
+}

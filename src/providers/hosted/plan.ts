@@ -1,0 +1,131 @@
+import { type Cluster, type Endpoint, type ProviderOrder, providerOrderOf } from '../../api/cluster.ts';
+import type { HostedSettings } from '../../api/hosted.ts';
+import { Label } from '../../api/keys.ts';
+import { type Obstacle, obstacleIn } from './obstacles.ts';
+import { chooseVersion, newest, nextVersions } from './rollout.ts';
+import { runningIn, type Seen } from './seen.ts';
+
+type Values = Record<string, string | undefined>;
+
+/** Nodes can be anywhere in these, so the API server reaches them all through the tunnel. */
+const PRIVATE = ['10.0.0.0/8', '100.64.0.0/10', '172.16.0.0/12', '192.168.0.0/16'];
+/** Where clouds hand out the platform's own credentials. */
+const LINK_LOCAL = '169.254.0.0/16';
+const DEFAULT_CLASS = 'storageclass.kubernetes.io/is-default-class';
+
+/** Each set is ordered once its values are known. A value is replaced but never dropped, so no set is pruned by a fault. */
+const SETS: Record<string, string[]> = {
+  'hosted-network': [],
+  'hosted-etcd': ['storageClass'],
+  'hosted-openvpn': ['pullSecrets'],
+  'hosted-api-server': ['apiServerVersion'],
+  'hosted-controllers': ['controllersVersion'],
+  'hosted-sync': ['controllersVersion', 'ownSync'],
+  'hosted-wiring': ['hostIP'],
+  'hosted-machine-controller': ['controllersVersion', 'credentialsVersion'],
+  'hosted-prometheus': ['controllersVersion'],
+};
+const CONTROL_PLANE = ['hosted-network', 'hosted-etcd', 'hosted-openvpn', 'hosted-api-server', 'hosted-controllers'];
+
+export interface Inputs {
+  cluster: Cluster;
+  settings: HostedSettings;
+  seen: Seen;
+  /** Values that only the driver can know. */
+  extra: Values;
+}
+
+export interface Plan {
+  order: ProviderOrder;
+  endpoints?: Endpoint[];
+  /** The newest that an API server has served. */
+  version?: string;
+  apiServerIsUp: boolean;
+  obstacle?: Obstacle;
+}
+
+/** Decides which sets a hosted cluster has now, and with which values. */
+export function plan({ cluster, settings, seen, extra }: Inputs): Plan {
+  const given = providerOrderOf(cluster).values;
+  const running = runningIn(seen);
+  const served = running.apiServers.filter(({ ready }) => ready).map(({ version }) => version);
+  const version = newest([cluster.metadata.labels?.[Label.kubernetesVersion], ...served]);
+  const choice = chooseVersion(settings.versions, cluster.spec.kubernetes?.version, version);
+  const storage = storageOf(seen, settings);
+  const { etcdIP, serviceIP, address } = seen;
+
+  const known = over(given, { ...fromSettings(cluster, settings), ...extra, ...storage.values, ...address });
+  const target = known.host && etcdIP && serviceIP ? choice.target : undefined;
+  const values = over(known, { etcdIP, serviceIP, ...nextVersions(target, given, running) });
+  const sets = Object.keys(SETS).filter((set) => SETS[set]?.every((name) => values[name]));
+
+  const versions = [...running.apiServers, ...running.controllers].map((instance) => instance.version);
+  const rolling = versions.some((one) => one !== choice.target) && {
+    reason: 'Upgrading',
+    message: `Its parts are moving to Kubernetes ${choice.target}.`,
+  };
+  const awaited = sets.includes('hosted-sync') ? [...CONTROL_PLANE, 'hosted-sync'] : CONTROL_PLANE;
+  const inside = obstacleIn(seen, awaited);
+  const progress = inside && inside.reason !== 'Starting' ? inside : addressObstacle(seen) || rolling || inside;
+  return {
+    order: { sets, values },
+    endpoints: endpointsOf(values),
+    version,
+    apiServerIsUp: served.length > 0,
+    obstacle: choice.obstacle ?? storage.obstacle ?? progress,
+  };
+}
+
+function over(old: Record<string, string>, fresh: Values): Record<string, string> {
+  const known = Object.entries(fresh).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  return { ...old, ...Object.fromEntries(known) };
+}
+
+function fromSettings({ spec }: Cluster, { images, service, directNetworks }: HostedSettings): Values {
+  const { podCIDR = [], serviceCIDR = [] } = spec.networking ?? {};
+  const to = directNetworks.map((cidr) => ({ ipBlock: { cidr } }));
+  return {
+    ...Object.fromEntries(Object.entries(images).map(([part, image]) => [`${part}Image`, image])),
+    serviceType: service.type,
+    serviceAnnotations: JSON.stringify(service.annotations ?? {}),
+    tunnelled: [...PRIVATE, podCIDR, serviceCIDR].flat().join(' '),
+    direct: directNetworks.join(' '),
+    // A rule with no peers would allow all.
+    directEgress: JSON.stringify(to.length > 0 ? [{ to }] : []),
+    internet: JSON.stringify([{ ipBlock: { cidr: '0.0.0.0/0', except: [...PRIVATE, LINK_LOCAL] } }]),
+  };
+}
+
+/** A claim cannot change its class, so it is made only with one that exists, and then keeps what it has. */
+function storageOf(
+  { claim, storageClasses }: Seen,
+  { storageClass: wanted, volumeSize }: HostedSettings,
+): { values?: Values; obstacle?: Obstacle } {
+  if (claim) {
+    const size = claim.spec?.resources?.requests?.storage;
+    return { values: { storageClass: claim.spec?.storageClassName, volumeSize: size } };
+  }
+  const found = storageClasses.find(({ metadata }) =>
+    wanted ? metadata.name === wanted : metadata.annotations?.[DEFAULT_CLASS] === 'true',
+  );
+  if (found) return { values: { storageClass: found.metadata.name, volumeSize } };
+  const message = `The platform cluster has no ${wanted ? `StorageClass ${wanted}` : 'default StorageClass'}. Create it, or set spec.hosted.storageClass of the ClusterProvider.`;
+  return { obstacle: { reason: 'StorageClassMissing', message } };
+}
+
+function addressObstacle({ serviceIP, address }: Seen): Obstacle | undefined {
+  if (!serviceIP || address?.hostIP) return undefined;
+  const message = address
+    ? `The name ${address.host} has no IPv4 address yet.`
+    : 'The Service control-plane has no load balancer yet. If the platform has none, set spec.hosted.service.type of the ClusterProvider.';
+  return { reason: 'WaitingForAddress', message };
+}
+
+function endpointsOf({ host, port, tunnelPort, serviceIP }: Values): Endpoint[] | undefined {
+  if (!host) return undefined;
+  return [
+    { name: 'apiserver-external', url: `https://${host}:${port}` },
+    { name: 'apiserver-internal', url: `https://${serviceIP}:6443` },
+    { name: 'tunnel', url: `tcp://${host}:${tunnelPort}` },
+  ];
+}
