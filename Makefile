@@ -35,5 +35,25 @@ bench: build ## Measure Berth against a webhook that does nothing
 chaos: build ## Kill, pause and stall Berth under load, and check its promises
 	@$(BIN)/tsx test/chaos/main.ts $(ARGS)
 
+# No command here sees your own kubeconfig. The second worker is kept empty, for an isolated tenant to take.
+e2e: export KUBECONFIG := $(CURDIR)/.berth/e2e.kubeconfig
+e2e: CERT_MANAGER := v1.21.1
+e2e: node_modules/.package-lock.json ## Test Berth as real pods, in a new kind cluster with cert-manager
+	docker build -t berth:e2e -t berth:next .
+	docker build -t greetings:e2e -t greetings:next examples/service-provider
+	mkdir -p .berth
+	kind delete cluster --name berth-e2e
+	kind create cluster --name berth-e2e --config test/e2e/kind.yaml --wait 5m
+	kind load docker-image --name berth-e2e berth:e2e berth:next greetings:e2e greetings:next
+	kubectl drain berth-e2e-worker2 --ignore-daemonsets
+	helm install cert-manager oci://quay.io/jetstack/charts/cert-manager --version $(CERT_MANAGER) \
+	  --namespace cert-manager --create-namespace --set crds.enabled=true --wait
+	kubectl uncordon berth-e2e-worker2
+	BERTH_E2E_KUBECONFIG="$$KUBECONFIG" BERTH_E2E_NODE_IMAGE=node:24-slim \
+	  BERTH_E2E_IMAGE=berth:e2e BERTH_E2E_NEXT_IMAGE=berth:next \
+	  BERTH_E2E_PROVIDER_IMAGE=greetings:e2e BERTH_E2E_PROVIDER_NEXT_IMAGE=greetings:next \
+	  $(BIN)/vitest run --project e2e
+	kind delete cluster --name berth-e2e
+
 clean: ## Remove what the build made
 	rm -rf dist node_modules

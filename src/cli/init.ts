@@ -13,6 +13,7 @@ import {
 
 interface InitFlags extends OperatorFlags {
   skipMcpPlatformService?: boolean;
+  replace?: string;
   preset?: Preset;
   class?: string;
   certificates: CertificateMode;
@@ -29,12 +30,13 @@ export function initCommand(): Command {
     .addOption(certificatesFlag())
     .option('--webhook-url <url>', 'where the API server reaches a Berth that runs outside the cluster', parseUrl)
     .option('--out <dir>', 'with --webhook-url: where to write the certificate and kubeconfig for "berth run"')
+    .option('--replace <deployment>', "the Go operator's Deployment in Berth's namespace, to stop first", parseName)
     .option('--skip-mcp-platform-service [bool]', "do not retire the Go operator's ControlPlane service", parseSwitch)
     .addHelpText(
       'after',
       examples(
         'berth init --preset single',
-        'berth init --namespace openmcp-system --config ./config.yaml',
+        'berth init --namespace openmcp-system --config ./config.yaml --replace openmcp-operator',
         'berth init --class local --webhook-url https://127.0.0.1:9443 --out ./berth',
       ),
     )

@@ -16,9 +16,12 @@ import { ensureOwnCertificates, OWN_SECRET } from './own-certificates.ts';
 import { choosePreset, createPreset, type PresetChoice } from './presets.ts';
 import { registrations } from './registrations.ts';
 import { shippedSets } from './sets.ts';
+import { stopOperator } from './stop-operator.ts';
 import { reportUnmappedPurposes, retireControlPlaneService } from './takeover.ts';
 
 export interface InstallOptions extends PresetChoice, ConfigSources {
+  /** The Go operator's Deployment, to stop first. */
+  replace?: string;
   /** Leaves the Go operator's ControlPlane service running. */
   skipMcpPlatformService?: boolean;
   /** For a Berth that runs outside the cluster. */
@@ -40,6 +43,7 @@ export async function install(connection: Connection, options: InstallOptions): 
     // Before the first write: a missing flag or a bad config must leave the cluster as it was.
     const config = await readConfig(client, options);
     const preset = await choosePreset(client, namespace, options, config !== undefined);
+    if (options.replace) await stopOperator(client, { namespace, name: options.replace }, report);
 
     const crds = await readShipped<CustomResourceDefinition>('manifests/crds', namespace);
     const platformCrds = crds.filter(({ metadata }) => metadata.labels?.[Label.crdCluster] === 'platform');

@@ -5,28 +5,20 @@ import { findCondition } from '../../src/api/conditions.ts';
 import { CustomResourceDefinitions } from '../../src/api/core.ts';
 import { ServiceProviders } from '../../src/api/service-provider.ts';
 import { Pods } from '../../src/api/workloads.ts';
-import { KubeClient } from '../../src/kube/client.ts';
-import { loadConnection } from '../../src/kube/connection.ts';
 import { Discovery } from '../../src/kube/discovery.ts';
 import { Greetings, readExample } from '../cluster/installs/example.ts';
 import { workloadsOf } from '../cluster/installs/workloads.ts';
+import { installChart } from './installers.ts';
+import { admin, borrowCluster, setting } from './throwaway.ts';
 
 // The example provider as real pods. Berth runs in berth-system with the preset "single", so that one cluster is the
 // platform, onboarding and workload cluster. Each test goes on from the one before it.
 
-function setting(name: string): string {
-  const value = process.env[name];
-  if (!value) throw new Error(`Set ${name}: see "Testing with real pods" in docs/providers.md.`);
-  return value;
-}
-
-const kubeconfig = setting('BERTH_E2E_KUBECONFIG');
 const image = setting('BERTH_E2E_PROVIDER_IMAGE');
 const nextImage = setting('BERTH_E2E_PROVIDER_NEXT_IMAGE');
 const nodeImage = setting('BERTH_E2E_NODE_IMAGE');
 
 const ref = { name: 'greetings' };
-const admin = new KubeClient(await loadConnection({ kubeconfig }));
 const discovery = new Discovery(admin);
 const objects = await readExample('provider.yaml');
 const [order] = await readExample('order.yaml');
@@ -56,7 +48,9 @@ async function answer() {
   return admin.request('GET', `/api/v1/namespaces/${namespace}/pods/${pod.metadata.name}:8080/proxy/`);
 }
 
+beforeAll(borrowCluster);
 beforeAll(async () => {
+  await installChart({ preset: 'single' });
   Object.assign(objects.at(-1).spec, { image, env: [{ name: 'SERVER_IMAGE', value: nodeImage }] });
   for (const object of objects) await admin.create(await discovery.kindOf(object), object);
 });
@@ -64,7 +58,6 @@ beforeAll(async () => {
 afterAll(async () => {
   for (const object of objects) await admin.delete(await discovery.kindOf(object), object.metadata);
   await admin.delete(CustomResourceDefinitions, (await readExample('crd.yaml'))[0].metadata);
-  await admin.close();
 });
 
 test('the Job and the Deployment run', async () => {

@@ -93,7 +93,7 @@ export async function startLandscape({
       stopping.signal,
     );
     replicas.add(replica);
-    await Promise.race([served, untilReady(probes)]);
+    await Promise.race([served, untilReady(overrides.healthProbeBindAddress?.port ?? probes)]);
     front.add(port);
     await awaitWebhooks(admin);
     return replica;

@@ -342,6 +342,20 @@ describe('admission', () => {
     );
   });
 
+  test('a pod that is older than its isolation is not patched, and can be edited and finalized', async () => {
+    await cluster.create(tenantNamespace('late', 'workload', 'None'));
+    const [{ metadata, spec }] = await cluster.create(pod('late/old', {}, { finalizers: ['example.com/held'] }));
+    const labels = { [TenantLabel.isolation]: 'Tenant' };
+    await cluster.admin.patch(Namespaces, { name: 'late' }, { metadata: { labels } });
+    await expect.poll(async () => (await tryCreate(pod('late/new'), '-o=json')).stdout).toContain(ISOLATION_TAINT.key);
+
+    const edited = await cluster.admin.patch(Pods, metadata, { metadata: { labels: { still: 'editable' } } });
+    expect(edited.spec).toEqual(spec);
+    await cluster.admin.delete(Pods, metadata);
+    await cluster.admin.patch(Pods, metadata, { metadata: { finalizers: null } });
+    expect(await getPod('late/old')).toBeUndefined();
+  });
+
   test('the toleration cannot be added later', async () => {
     const [{ spec }] = await cluster.create(pod('default/p'));
     const patch = { spec: { tolerations: [...spec.tolerations, ISOLATION_TOLERATION] } };

@@ -1,3 +1,4 @@
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import getPort from 'get-port';
 import { afterAll, expect, test } from 'vitest';
@@ -12,9 +13,12 @@ import { crdOf } from '../../../src/api/crd.ts';
 import { CLAIM_PREFIX, Finalizer, Label } from '../../../src/api/keys.ts';
 import { Purposes } from '../../../src/api/purpose.ts';
 import { PlatformServices } from '../../../src/api/service-provider.ts';
-import { Deployments } from '../../../src/api/workloads.ts';
+import { Deployments, Pods } from '../../../src/api/workloads.ts';
 import { awaitWebhooks } from '../../../src/dev/readiness.ts';
+import { renderKubeconfig } from '../../../src/documents/kubeconfig.ts';
+import { readShipped } from '../../../src/documents/shipped.ts';
 import { Events } from '../../../src/kube/events.ts';
+import { requestToken } from '../../../src/kube/tokens.ts';
 import { type Running, spawnBerth } from '../../support/berth.ts';
 import { untilReady } from '../../support/landscape.ts';
 import { cluster, namespace, objectOf, profile, provider, request } from '../../support/objects.ts';
@@ -129,12 +133,40 @@ export function takeoverSuite(site: Site) {
     );
   }
 
+  /** The flag for the rights that `init` has as a Job. Its account also serves the Go operator's pods here. */
+  async function initJobAccount() {
+    await site.apply(...(await readShipped('manifests/workloads/init.yaml', SYSTEM)));
+    const spec = { serviceAccountName: 'berth-init', containers: [{ name: 'operator', image: 'operator' }] };
+    const labels = { app: 'operator', 'pod-template-hash': 'abc' };
+    const ownerReferences = [{ apiVersion: 'apps/v1', kind: 'ReplicaSet', name: 'operator-abc', uid: 'u' }];
+    const template = { metadata: { labels }, spec };
+    await site.apply(
+      objectOf(Deployments, `${SYSTEM}/operator`, { selector: { matchLabels: { app: 'operator' } }, template }),
+      objectOf(Pods, `${SYSTEM}/operator-1`, spec, { labels, ownerReferences }),
+      objectOf(Pods, `${SYSTEM}/bystander`, spec, { labels }),
+    );
+    const { token } = await requestToken(site.admin, { namespace: SYSTEM, name: 'berth-init' }, 600);
+    const { dir, url: server, ca } = site.plane;
+    await writeFile(join(dir, 'job'), renderKubeconfig({ name: 'job', server, ca, user: { token } }));
+    return `--kubeconfig=${join(dir, 'job')}`;
+  }
+
   test("init and run take the Go operator's arguments, and recreate nothing", async () => {
     await landscapeInUse();
     const [before, secret] = [await identities(), await site.get(Secrets, 'team/admin.kubeconfig')];
 
-    const { code, stdout } = await site.init(GO_ARGS, env);
-    expect(code).toBe(0);
+    const asTheJob = await initJobAccount();
+    const wrong = await site.init([...GO_ARGS, asTheJob, '--replace=openmcp'], env);
+    expect(wrong).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('Check --replace') });
+
+    const init = site.init([...GO_ARGS, asTheJob, '--replace=operator'], env);
+    await expect.poll(async () => (await site.get(Deployments, `${SYSTEM}/operator`)).spec.replicas).toBe(0);
+    // No kubelet runs here, so the pod goes when the test says so. Until then, init must write nothing.
+    expect((await site.plane.kubectl(['get', 'crd', '-o', 'name'])).stdout).not.toContain('purposes');
+    await site.admin.delete(Pods, { namespace: SYSTEM, name: 'operator-1' });
+    const { code, stdout, stderr } = await init;
+    expect(code, stderr).toBe(0);
+    expect(stdout).toContain('Scaled Deployment openmcp-system/operator from 1 to 0.');
     expect(stdout).toContain('Clusters keep their purposes platform, which have no mapping');
     expect(await site.get(Deployments, `${SYSTEM}/ps-managedcontrolplane`)).toBeUndefined();
 

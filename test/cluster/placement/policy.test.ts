@@ -70,6 +70,9 @@ test('a rule goes from Audit to Warn to Deny, and older violators can still be u
     stderr: expect.stringContaining('denied the request: short-names: '),
   });
 
+  const { finalizers } = (await land.get(ClusterRequests, 'under-warn')).metadata;
+  for (const metadata of [{ finalizers: [...finalizers, 'example.com/other'] }, { finalizers }])
+    expect(await land.patch(ClusterRequests, 'under-warn', { metadata })).toMatchObject({ metadata });
   await land.patch(ClusterRequests, 'under-warn', { metadata: { labels: { still: 'editable' } } });
   await land.remove(ClusterRequests, 'under-warn');
 });

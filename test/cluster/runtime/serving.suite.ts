@@ -4,8 +4,11 @@ import { Agent, request as httpsRequest } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { connect } from 'node:tls';
 import getPort from 'get-port';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { Purposes } from '../../../src/api/purpose.ts';
+import { waitUntil } from '../../../src/kube/wait.ts';
+import { createAuthority, issueCertificate } from '../../../src/pki/certificates.ts';
+import { ApiProxy } from '../../support/api-proxy.ts';
 import { registeredBundles } from '../../support/certificates.ts';
 import type { Replica, TestLandscape } from '../../support/landscape.ts';
 import { needs, purpose, request } from '../../support/objects.ts';
@@ -102,6 +105,30 @@ export function servingSuite(shared: { land: TestLandscape }) {
     spare.write('GET / HTTP/1.1\r\nhost: berth\r\nconnection: close\r\n\r\n');
     expect(await text(spare)).toMatch(/^HTTP\/1.1 404/);
     idle.destroy();
+  });
+
+  test('another is live but not ready for as long as one of its caches is unfilled', async () => {
+    const authority = await createAuthority('proxy');
+    const serving = await issueCertificate(authority, {
+      commonName: 'proxy',
+      hosts: ['127.0.0.1'],
+      usages: ['server'],
+    });
+    const proxy = new ApiProxy(land.plane, serving);
+    onTestFinished(() => proxy.close());
+    const connection = { ...land.account, server: await proxy.listen(), ca: authority.cert };
+    const probes = await getPort({ host: '127.0.0.1' });
+    const probe = async (path) => (await fetch(`http://127.0.0.1:${probes}${path}`)).status;
+
+    const whileListing = [];
+    proxy.after = async ({ url, isWatch }) => {
+      if (isWatch || !url.pathname.endsWith('/clusterrequests')) return;
+      await waitUntil('other caches are filled', () => proxy.openWatches > 3);
+      whileListing.push(await probe('/healthz'), await probe('/readyz'));
+    };
+    const other = await land.startReplica({ connection, healthProbeBindAddress: { host: '127.0.0.1', port: probes } });
+    expect([...whileListing, await probe('/readyz')]).toEqual([200, 503, 200]);
+    await other.stop();
   });
 
   test('told to stop, it turns unready, hands the Lease over, and passes calls to the next holder', async () => {

@@ -1,0 +1,3 @@
+apiVersion: kind.x-k8s.io/v1alpha4
+kind: Cluster
+nodes: [{ role: control-plane }, { role: worker }, { role: worker }]

@@ -1,0 +1,71 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { KubeClient } from '../../src/kube/client.ts';
+import { loadConnection } from '../../src/kube/connection.ts';
+
+// The cluster that the suite runs in. Each story begins without Berth, and removes what it made.
+
+export function setting(name: string): string {
+  const value = process.env[name];
+  if (!value) throw new Error(`Set ${name}: see "Testing with real pods" in docs/operations.md.`);
+  return value;
+}
+
+const kubeconfig = setting('BERTH_E2E_KUBECONFIG');
+export const admin = new KubeClient(await loadConnection({ kubeconfig }));
+
+/** The words of `command` are split at spaces, and `more` are passed as they are. */
+const program =
+  (name: string) =>
+  async (command: string, ...more: string[]): Promise<string> => {
+    const args = [`--kubeconfig=${kubeconfig}`, ...command.split(' '), ...more];
+    return (await promisify(execFile)(name, args, { maxBuffer: 2 ** 26 })).stdout.trim();
+  };
+export const kubectl = program('kubectl');
+export const helm = program('helm');
+
+export async function names(command: string): Promise<string[]> {
+  return (await kubectl(`get ${command} -o name`)).split('\n').filter(Boolean);
+}
+
+const LASTING = [
+  'namespaces,crds,clusterroles,clusterrolebindings,configmaps,secrets,roles,rolebindings,leases',
+  'mutatingwebhookconfigurations,validatingwebhookconfigurations',
+  'validatingadmissionpolicies,validatingadmissionpolicybindings',
+].join();
+const OURS = /^namespace\/|berth|openmcp|open-control-plane/;
+const inventory = async () => (await names(`${LASTING} -n kube-system`)).filter((name) => OURS.test(name));
+
+/** For `beforeAll`, which runs what it returns at the end. That removes what no uninstall may: the landscape itself. */
+export async function borrowCluster(): Promise<() => Promise<void>> {
+  const before = await inventory();
+  if (before.some((name) => name.endsWith('.openmcp.cloud')))
+    throw new Error('This cluster has openMCP CRDs. The suite deletes landscapes, so give it a throwaway cluster.');
+
+  return async () => {
+    for (const { name, namespace } of JSON.parse(await helm('list --all-namespaces --filter=^berth$ -o json')))
+      await helm(`uninstall ${name} -n ${namespace} --wait --cascade=foreground`);
+    await kubectl('delete --ignore-not-found mutatingwebhookconfiguration,validatingwebhookconfiguration berth');
+    const made = (await inventory()).filter((name) => !before.includes(name));
+    if (made.length === 0) return;
+    await kubectl('delete -n kube-system --ignore-not-found --wait=false', ...made);
+    await dropFinalizers(made.filter((name) => name.startsWith('customresourcedefinition')));
+    await kubectl('delete -n kube-system --ignore-not-found', ...made);
+  };
+}
+
+async function dropFinalizers(crds: string[]): Promise<void> {
+  const gone = (error) => {
+    if (error.status !== 404) throw error;
+  };
+  for (const crd of crds) {
+    const stored = await admin
+      .request('GET', `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${crd.split('/')[1]}`)
+      .catch(gone);
+    if (!stored) continue;
+    const { group, versions, names, scope } = stored.spec;
+    const kind = { ...names, apiVersion: `${group}/${versions[0].name}`, namespaced: scope === 'Namespaced' };
+    for (const { metadata } of (await admin.list(kind).catch(gone))?.items ?? [])
+      await admin.patch(kind, metadata, { metadata: { finalizers: null } }).catch(gone);
+  }
+}
