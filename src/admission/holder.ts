@@ -8,8 +8,8 @@ import type { Lease } from '../kube/lease.ts';
 import type { Identity, LiveIdentity } from '../pki/identity.ts';
 import { isReplica } from './identity.ts';
 
-/** Leaves time to answer without the holder before the API server's 3 s are over. */
-const TIMEOUT_MS = 2200;
+/** Kept back from the API server's patience, to answer without the holder. */
+const RESERVE_MS = 800;
 
 /** The way to the replica that holds the Lease. Only it knows the holds and the writes just admitted. */
 export class Holder {
@@ -29,20 +29,19 @@ export class Holder {
       // A handshake costs more than a decision, so a burst is pipelined over a few connections that stay.
       connections: 4,
       pipelining: 64,
-      headersTimeout: 2 * TIMEOUT_MS,
       keepAliveTimeout: 60_000,
       connect: (options, connected) => connector(options, connected),
     });
   }
 
   /** The holder's own reply to a review, or undefined if no holder is in reach. */
-  async ask(path: string, review: unknown): Promise<string | undefined> {
+  async ask(path: string, review: unknown, patienceMs: number): Promise<string | undefined> {
     const address = this.lease.holder?.annotations[Annotation.address];
     if (!address) return undefined;
-    const deadline = new Deadline(TIMEOUT_MS);
+    const deadline = new Deadline(patienceMs - RESERVE_MS);
     try {
       // The call is left to run on, because aborting it would break the others on its connection.
-      return await unlessAborted(this.#post(address, path, review), deadline.signal);
+      return await unlessAborted(this.#post(address, path, review, patienceMs), deadline.signal);
     } catch (error) {
       this.log.warn({ address, error: messageOf(error) }, 'Cannot reach the Lease holder');
       return undefined;
@@ -55,13 +54,14 @@ export class Holder {
     return this.#agent.destroy();
   }
 
-  async #post(address: string, path: string, review: unknown): Promise<string> {
+  async #post(address: string, path: string, review: unknown, patienceMs: number): Promise<string> {
     const { statusCode, body } = await this.#agent.request({
       origin: `https://${address}`,
       path,
       method: 'POST',
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify(review),
+      headersTimeout: patienceMs + RESERVE_MS,
       // A repeat replaces its own hold.
       idempotent: true,
       blocking: false,

@@ -63,7 +63,7 @@ export function admissionRoutes(admission: Admission, holder: Holder): Express {
       await readJson(request, response);
       const call = parseReview(request.body);
       const { leading } = lease;
-      const holders = leading ? undefined : await holder.ask(`/peer${path}`, request.body);
+      const holders = leading ? undefined : await holder.ask(`/peer${path}`, request.body, patienceOf(request));
       const review = holders ?? (await reply(call));
       // The API server keeps a connection after our endpoint is gone, and does not repeat a call that breaks on it.
       if (leaving.aborted) response.set('connection', 'close');
@@ -79,6 +79,11 @@ export function admissionRoutes(admission: Admission, holder: Holder): Express {
     app.post(`/peer${path}`, onlyReplicas(identity), withinLimit(fromReplica));
   }
   return app.use(explainBadRequest);
+}
+
+/** The API server says how long it will wait, as in `?timeout=3s`. Kubernetes allows 30 s at most. */
+function patienceOf({ query }: Request): number {
+  return 1000 * Math.max(1, Math.min(Number.parseInt(String(query.timeout), 10) || 3, 30));
 }
 
 /** The refusal is an HTTP error and no verdict, so that `failurePolicy` decides and deletions still pass. */

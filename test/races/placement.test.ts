@@ -24,6 +24,10 @@ let replicas: Replica[] = [];
 
 beforeAll(async () => {
   land = await startLandscape();
+  // These tests are about what is decided. With the shipped 3 s, a busy machine would decide whether they pass.
+  const patient = JSON.stringify([{ op: 'replace', path: '/webhooks/0/timeoutSeconds', value: 30 }]);
+  for (const sort of ['mutating', 'validating'])
+    await land.kubectl(['patch', `${sort}webhookconfiguration/berth`, '--type=json', `--patch=${patient}`]);
   replicas = [await land.spawnReplica(), await land.spawnReplica()];
   await land.create(provider(CLASS));
 });
