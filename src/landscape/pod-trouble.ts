@@ -3,6 +3,7 @@ import { isTerminating } from '../api/meta.ts';
 import type { Deployment, Pod } from '../api/workloads.ts';
 
 const MAX_DETAIL_LENGTH = 512;
+const MAX_LOG_LENGTH = 300;
 const CANNOT_PULL = ['ErrImagePull', 'ImagePullBackOff', 'ErrImageNeverPull', 'InvalidImageName'];
 const STARTING = ['ContainerCreating', 'PodInitializing', 'CrashLoopBackOff'];
 
@@ -43,7 +44,12 @@ function troubleOfContainer({ image, ready, state, lastState }: V1ContainerStatu
 
   const exit = state?.terminated ?? lastState?.terminated;
   if (ready || !exit || exit.exitCode === 0) return undefined;
-  return `exited with code ${exit.exitCode} (${exit.reason})${exit.message ? `: ${exit.message}` : ''}`;
+  return `exited with code ${exit.exitCode} (${exit.reason})${exit.message ? `: ${endOf(exit.message)}` : ''}`;
+}
+
+/** The message may be a whole log, which has the cause in its last lines. */
+function endOf(log: string): string {
+  return log.length > MAX_LOG_LENGTH ? `...${log.slice(-MAX_LOG_LENGTH).replace(/^.*\n(?=.)/, '')}` : log;
 }
 
 /** One line with a full stop. A container's last words can be 4 kB of stack trace. */

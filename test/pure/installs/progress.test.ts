@@ -41,10 +41,10 @@ describe("a pod's trouble", () => {
   test('is that of the newest pod, in one short line', () => {
     const old = container({ state: exit(1, 'Error') }, { name: 'z', creationTimestamp: '2026-01-01T00:00:00Z' });
     const young = container(
-      { state: exit(2, 'Error', 'at line\n'.repeat(500)) },
+      { state: exit(2, 'Error', `${'a note\n'.repeat(500)}the cause\n`) },
       { creationTimestamp: '2026-01-01T00:00:01Z' },
     );
-    expect(troubleOf([old, young])).toMatch(/^Pod p exited with code 2 .{487}\.\.\.$/);
+    expect(troubleOf([old, young])).toMatch(/^Pod p exited with code 2 \(Error\): \.\.\.(a note ){41}the cause\.$/);
   });
 });
 
