@@ -8,6 +8,7 @@ import { explainCommand } from './explain.ts';
 import { extenderCommand } from './extender.ts';
 import { addGlobalFlags, examples } from './flags.ts';
 import { initCommand } from './init.ts';
+import { joinCommand } from './join.ts';
 import { kubeconfigCommand } from './kubeconfig.ts';
 import { runCommand } from './run.ts';
 import { statusCommand } from './status.ts';
@@ -34,6 +35,7 @@ export function berthProgram(name = 'berth'): Command {
     explainCommand(),
     auditCommand(),
     kubeconfigCommand(),
+    joinCommand(),
     addonCommand(),
   ]) {
     program.addCommand(verb.copyInheritedSettings(program));

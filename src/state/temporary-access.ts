@@ -4,19 +4,38 @@ import { Secrets, secretText } from '../api/core.ts';
 import { headOf } from '../api/definition.ts';
 import { keyOf } from '../api/meta.ts';
 import type { KubeClient } from '../kube/client.ts';
+import type { Connection } from '../kube/connection.ts';
 import { connectionIn } from './granted-access.ts';
 
 const POLL_MS = 200;
 /** No wait will mend these. */
 const FINAL_REASONS = ['RequestMissing', 'ClusterMissing', 'ClusterTerminating', 'AccessNotAllowed'];
 
+interface Patience {
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+/** Has the access only while `work` runs. */
+export async function withAccess<T>(
+  client: KubeClient,
+  namespace: string,
+  spec: AccessRequest['spec'],
+  patience: Patience,
+  work: (cluster: Connection) => Promise<T>,
+): Promise<T> {
+  const ttl = `${Math.ceil(patience.timeoutMs / 60_000) + 10}m`;
+  const { connection, access } = await requestKubeconfig(client, namespace, { ...spec, ttl }, patience);
+  return work(connection).finally(() => giveBack(client, access));
+}
+
 /** Files an AccessRequest as the client's user, and returns its kubeconfig. A request that gives none is deleted again. */
 export async function requestKubeconfig(
   client: KubeClient,
   namespace: string,
   spec: AccessRequest['spec'],
-  { timeoutMs, signal }: { timeoutMs: number; signal: AbortSignal },
-): Promise<{ kubeconfig: string; access: AccessRequest }> {
+  { timeoutMs, signal }: Patience,
+): Promise<{ kubeconfig: string; connection: Connection; access: AccessRequest }> {
   const head = headOf(AccessRequests, { namespace, name: '', generateName: 'kubeconfig-' });
   const { metadata } = await client.create(AccessRequests, { ...head, spec });
   const deadline = performance.now() + timeoutMs;
@@ -30,8 +49,8 @@ export async function requestKubeconfig(
         phase === 'Granted' && secretRef && (await client.get(Secrets, { namespace, ...secretRef }, { signal }));
       if (secret) {
         // Refuses a kubeconfig that would have kubectl run a program.
-        connectionIn(secret);
-        return { kubeconfig: secretText(secret, 'kubeconfig') ?? '', access };
+        const connection = connectionIn(secret);
+        return { kubeconfig: secretText(secret, 'kubeconfig') ?? '', connection, access };
       }
       const obstacle = conditions?.find(({ status }) => status === 'False');
       if (obstacle && FINAL_REASONS.includes(obstacle.reason)) throw new Error(obstacle.message);
@@ -42,8 +61,12 @@ export async function requestKubeconfig(
       await setTimeout(POLL_MS, undefined, { signal });
     }
   } catch (error) {
-    // If this fails too, the ttl removes it.
-    await client.delete(AccessRequests, metadata, { uid: metadata.uid }).catch(() => {});
+    await giveBack(client, { metadata });
     throw error;
   }
+}
+
+/** If this fails, the ttl removes it. */
+async function giveBack(client: KubeClient, { metadata }: Pick<AccessRequest, 'metadata'>): Promise<void> {
+  await client.delete(AccessRequests, metadata, { uid: metadata.uid }).catch(() => {});
 }

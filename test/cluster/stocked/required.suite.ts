@@ -1,17 +1,17 @@
-import 'reflect-metadata';
-import { createHmac, webcrypto, X509Certificate } from 'node:crypto';
-import { Pkcs10CertificateRequestGenerator } from '@peculiar/x509';
+import { createHmac, X509Certificate } from 'node:crypto';
 import { load } from 'js-yaml';
 import { expect, onTestFinished, test } from 'vitest';
+import { AccessRequests } from '../../../src/api/access-request.ts';
 import { ConfigMaps, Namespaces, Secrets, secretData, secretText } from '../../../src/api/core.ts';
 import { ResourceSets } from '../../../src/api/resource-set.ts';
 import { KubeClient } from '../../../src/kube/client.ts';
+import { berth } from '../../support/berth.ts';
+import { joinAs } from '../../support/joining.ts';
 import { namespace, objectOf } from '../../support/objects.ts';
 import type { Fixture } from './stocked.test.ts';
 
 const TOKEN = { 'token-id': 'abc123', 'token-secret': '0123456789abcdef' };
 const CLUSTER_INFO = { namespace: 'kube-public', name: 'cluster-info' };
-const CSRS = '/apis/certificates.k8s.io/v1/certificatesigningrequests';
 
 const system = (name) => ({ namespace: 'kube-system', name });
 
@@ -29,7 +29,6 @@ export function requiredSuite(fixture: Fixture) {
       type: 'bootstrap.kubernetes.io/token',
       data: secretData({ ...TOKEN, 'usage-bootstrap-authentication': 'true', 'usage-bootstrap-signing': 'true' }),
     });
-    return Object.values(TOKEN).join('.');
   }
 
   test('a new local cluster holds every object of them but the APIService, and no addon', async () => {
@@ -101,27 +100,6 @@ export function requiredSuite(fixture: Fixture) {
     await expect.poll(read).toEqual({ ...signed, other: 'kept' });
   });
 
-  test('a bootstrap token reads the configuration, and becomes a node', async () => {
-    const joining = clientWith({ token: await bootstrapToken() });
-    await expect.poll(() => joining.get(ConfigMaps, system('kubelet-config'))).toHaveProperty('data.kubelet');
-    expect(await joining.get(ConfigMaps, system('kubeadm-config'))).toHaveProperty('data.ClusterConfiguration');
-    await expect(joining.get(ConfigMaps, system('coredns'))).rejects.toMatchObject({ status: 403 });
-
-    const algorithm = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };
-    const keys = await webcrypto.subtle.generateKey(algorithm, true, ['sign', 'verify']);
-    const name = 'O=system:nodes, CN=system:node:worker';
-    const csr = await Pkcs10CertificateRequestGenerator.create({ name, keys, signingAlgorithm: algorithm });
-    const spec = {
-      request: btoa(csr.toString('pem')),
-      signerName: 'kubernetes.io/kube-apiserver-client-kubelet',
-      usages: ['digital signature', 'client auth'],
-    };
-    await joining.request('POST', CSRS, { body: { metadata: { name: 'worker' }, spec } });
-    const status = async () => (await joining.request('GET', `${CSRS}/worker`)).status;
-    await expect.poll(status).toMatchObject({ conditions: [{ type: 'Approved' }], certificate: expect.any(String) });
-    expect(new X509Certificate(atob((await status()).certificate)).subject).toContain('CN=system:node:worker');
-  });
-
   test.each([
     ['owners', 'create clusterrolebindings', 'yes'],
     ['editors', 'create deployments.apps', 'yes'],
@@ -163,5 +141,14 @@ export function requiredSuite(fixture: Fixture) {
     const [own, authority] = ['tls.crt', 'ca.crt'].map((key) => new X509Certificate(secretText(secret, key)));
     expect(own.subject).toBe('CN=user-cluster-client');
     expect(own.verify(authority.publicKey)).toBe(true);
+  });
+
+  test('the line that berth join prints makes a node, and leaves no access behind', async () => {
+    const { landscape, shop } = fixture;
+    const { stdout, stderr } = await berth(['join', 'shop', `--kubeconfig=${landscape.plane.kubeconfig}`]);
+    expect(stderr).toBe('');
+    expect(await joinAs('worker', stdout, shop.connection.ca)).toHaveProperty('metadata.name', 'worker');
+    await shop.kubectl(['delete', 'node', 'worker']);
+    await expect.poll(() => landscape.admin.list(AccessRequests, { namespace: 'default' })).toHaveProperty('items', []);
   });
 }

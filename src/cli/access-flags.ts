@@ -1,0 +1,52 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import type { NamespacedName, ObjectRef } from '../api/meta.ts';
+import { type GlobalFlags, parseName } from './flags.ts';
+import { impliedNamespace } from './namespaces.ts';
+import { untilShutdown } from './shutdown.ts';
+
+// For the verbs that reach into one cluster, through an AccessRequest in the caller's name.
+
+export interface AccessFlags extends GlobalFlags {
+  request?: boolean;
+  ttl: string;
+  timeout: string;
+}
+
+/** What they print cannot be renewed or called back, so it is short-lived. */
+const MAX_TTL_MS = 24 * 3_600_000;
+
+export function reachingCluster<Flags extends AccessFlags>(
+  command: Command,
+  work: (target: NamespacedName, flags: Flags, signal: AbortSignal) => Promise<void>,
+): Command {
+  return command
+    .argument('<name>', '[NAMESPACE/]NAME of a Cluster or, with --request, a ClusterRequest', parseTarget)
+    .option('--request', 'the name is that of a ClusterRequest')
+    .option('--ttl <time>', 'how long it is valid, at most 24h', '1h')
+    .option('--timeout <time>', 'how long to wait for the grant', '2m')
+    .action(async ({ namespace, name }: ObjectRef) => {
+      const target = { namespace: namespace ?? (await impliedNamespace(command)), name };
+      // Until the result is printed: a script must not take an interrupted run for a good one.
+      process.exitCode = 1;
+      await untilShutdown(async (signal) => {
+        await work(target, command.optsWithGlobals<Flags>(), signal);
+        process.exitCode = 0;
+      });
+    });
+}
+
+export async function timesIn({ ttl, timeout }: AccessFlags): Promise<{ ttlMs: number; timeoutMs: number }> {
+  const { DURATION_ADVICE, parseDuration } = await import('../api/duration.ts');
+  const [ttlMs, timeoutMs] = [parseDuration(ttl), parseDuration(timeout)];
+  if (!ttlMs) throw new Error(`--ttl ${DURATION_ADVICE}, and more than zero.`);
+  if (ttlMs > MAX_TTL_MS)
+    throw new Error('--ttl may be 24h at most. For longer access, file an AccessRequest, whose token is renewed.');
+  if (!timeoutMs) throw new Error(`--timeout ${DURATION_ADVICE}, and more than zero.`);
+  return { ttlMs, timeoutMs };
+}
+
+function parseTarget(text: string): ObjectRef {
+  const [name, namespace, ...rest] = text.split('/').reverse();
+  if (!name || rest.length > 0) throw new InvalidArgumentError('Use NAME or NAMESPACE/NAME, such as team-a/dev.');
+  return { namespace: namespace === undefined ? undefined : parseName(namespace), name };
+}
