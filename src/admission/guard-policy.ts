@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isA } from '../api/meta.ts';
-import { endOf, Policies, type Policy, RULE_IDS } from '../api/policy.ts';
+import { endOf, Policies, type Policy } from '../api/policy.ts';
 import { didYouMean } from '../landscape/phrases.ts';
 import { policyProblems } from '../landscape/policy/own-rules.ts';
+import { RULE_IDS } from '../landscape/rules/rules.ts';
 import type { Guard, Objections } from './guard.ts';
 
 /** Compiles a Policy's expressions, and points out exceptions that can have no effect. */

@@ -1,36 +1,11 @@
 import { z } from 'zod';
 import { type Definition, namespaceName, objectName, type Resource } from './definition.ts';
 
-export const RULE_IDS = [
-  'class-has-provider',
-  'class-unique',
-  'provider-in-use',
-  'class-allowed',
-  'known-purpose',
-  'purpose-sharing',
-  'purpose-limit',
-  'purpose-in-use',
-  'namespace-allowed',
-  'request-fits',
-  'tenancy',
-  'capacity',
-  'cluster-in-use',
-  'networks-apart',
-  'version-skew',
-  'immutable',
-  'access-allowed',
-] as const;
-export type RuleId = (typeof RULE_IDS)[number];
-
 /** Rules that grants and credentials rest on. No Policy lowers them, or makes an exception. */
-const FIXED_RULES: readonly RuleId[] = ['tenancy', 'capacity', 'immutable', 'access-allowed'];
-
-export function isBuiltIn(rule: string): rule is RuleId {
-  return RULE_IDS.some((id) => id === rule);
-}
+const FIXED_RULES: readonly string[] = ['tenancy', 'capacity', 'immutable', 'access-allowed'];
 
 export function isFixed(rule: string): boolean {
-  return FIXED_RULES.some((id) => id === rule);
+  return FIXED_RULES.includes(rule);
 }
 
 const action = z.enum(['Deny', 'Warn', 'Audit']);
@@ -63,13 +38,10 @@ const rule = z
     expression: z.string().min(1).max(4096).optional().describe('CEL that is true when the rule holds.'),
     message: z.string().max(512).optional().describe('What a violation says. Default: the expression.'),
   })
-  .superRefine(({ name, action, kinds, expression, message }, context) => {
+  .superRefine(({ name, action, kinds, expression }, context) => {
     const problem = (field: string, text: string): void =>
       context.addIssue({ code: 'custom', path: [field], message: text });
     if (isFixed(name) && action !== 'Deny') problem('action', `must be Deny: ${name} cannot be lowered`);
-    if (isBuiltIn(name) && (kinds || expression || message)) {
-      problem('name', `${name} is built in, and takes only an action. Give a rule of your own another name`);
-    }
     if (expression && !kinds) problem('kinds', 'is required with an expression');
   });
 export type PolicyRule = z.output<typeof rule>;

@@ -4,10 +4,13 @@ import { ClusterRequests } from '../api/cluster-request.ts';
 import { isA, isTerminating, type KubeObject } from '../api/meta.ts';
 import { Purposes } from '../api/purpose.ts';
 import { clusterInfo } from './cluster-info.ts';
+import { ownRules } from './policy/own-rules.ts';
 import { requestInfo } from './request-info.ts';
 import { addedTo, type Rule, type Subjects, type Violation } from './rules/rule.ts';
-import { RULES } from './rules/rules.ts';
+import { BUILT_IN_RULES } from './rules/rules.ts';
 import type { View } from './view.ts';
+
+const RULES: readonly Rule[] = [...Object.values(BUILT_IN_RULES), ownRules];
 
 const OBJECTS: { [On in keyof Subjects]: (subject: Subjects[On]) => KubeObject[] } = {
   cluster: ({ object }) => [object],

@@ -1,7 +1,6 @@
 import { ClusterRequests } from '../../api/cluster-request.ts';
 import { findCondition } from '../../api/conditions.ts';
 import { isA, isTerminating } from '../../api/meta.ts';
-import { isBuiltIn } from '../../api/policy.ts';
 import type { ClusterInfo } from '../../landscape/cluster-info.ts';
 import { check, checkObject } from '../../landscape/judge.ts';
 import type { Landscape } from '../../landscape/landscape.ts';
@@ -9,6 +8,7 @@ import { clusterMissing, place } from '../../landscape/placement/place.ts';
 import { actionFor } from '../../landscape/policy/enforcement.ts';
 import { oldestFirst, type RequestInfo } from '../../landscape/request-info.ts';
 import type { Violation } from '../../landscape/rules/rule.ts';
+import { isBuiltIn } from '../../landscape/rules/rules.ts';
 import { Usage } from '../../landscape/usage.ts';
 import { View } from '../../landscape/view.ts';
 import type { Inventory } from '../inventory.ts';

@@ -1,12 +1,13 @@
 import type { Cluster } from '../../api/cluster.ts';
 import { Namespaces } from '../../api/core.ts';
 import { type KubeObject, keyOf } from '../../api/meta.ts';
-import { isBuiltIn, type Policy, type PolicyRule, RULE_IDS } from '../../api/policy.ts';
+import type { Policy, PolicyRule } from '../../api/policy.ts';
 import type { Problem } from '../../api/problems.ts';
 import type { Catalog } from '../catalog.ts';
 import { type ClusterInfo, nameOf } from '../cluster-info.ts';
 import { didYouMean } from '../phrases.ts';
 import { addedTo, type Rule, type Violation } from '../rules/rule.ts';
+import { isBuiltIn, RULE_IDS } from '../rules/rules.ts';
 import { compile, type Expression } from './expression.ts';
 import { asStored, asWritten, namespaceOf } from './variables.ts';
 
@@ -43,7 +44,10 @@ export function policyProblems({ spec: { rules = [] } }: Policy): Problem[] {
   return rules.flatMap((rule, index): Problem[] => {
     const at = (field: string, message: string): Problem[] => [{ path: ['spec', 'rules', index, field], message }];
     if (rules.findIndex(({ name }) => name === rule.name) < index) return at('name', `${rule.name} is listed twice`);
-    if (isBuiltIn(rule.name)) return [];
+    if (isBuiltIn(rule.name)) {
+      const mistake = `${rule.name} is built in, and takes only an action. Give a rule of your own another name`;
+      return rule.kinds || rule.expression || rule.message ? at('name', mistake) : [];
+    }
     if (!rule.expression) {
       return at(
         'name',

@@ -1,4 +1,3 @@
-import { ownRules } from '../policy/own-rules.ts';
 import { capacity } from './capacity.ts';
 import { classAllowed } from './class-allowed.ts';
 import { classHasProvider } from './class-has-provider.ts';
@@ -16,22 +15,28 @@ import type { Rule } from './rule.ts';
 import { tenancy } from './tenancy.ts';
 import { versionSkew } from './version-skew.ts';
 
-/** In the order in which a refusal lists them. `request-fits` is the search in `placement/`, which asks all of these. */
-export const RULES: readonly Rule[] = [
+/** By id, in the order in which a refusal lists them. */
+export const BUILT_IN_RULES: Readonly<Record<string, Rule>> = {
   immutable,
-  knownPurpose,
-  namespaceAllowed,
-  classHasProvider,
-  classUnique,
-  classAllowed,
-  networksApart,
-  versionSkew,
-  purposeSharing,
-  purposeLimit,
+  'known-purpose': knownPurpose,
+  'namespace-allowed': namespaceAllowed,
+  'class-has-provider': classHasProvider,
+  'class-unique': classUnique,
+  'class-allowed': classAllowed,
+  'networks-apart': networksApart,
+  'version-skew': versionSkew,
+  'purpose-sharing': purposeSharing,
+  'purpose-limit': purposeLimit,
   tenancy,
   capacity,
-  providerInUse,
-  purposeInUse,
-  clusterInUse,
-  ownRules,
-];
+  'provider-in-use': providerInUse,
+  'purpose-in-use': purposeInUse,
+  'cluster-in-use': clusterInUse,
+};
+
+/** `request-fits` is the search in `placement/`, which asks all the others. `access-allowed` needs the caller, so admission has it. */
+export const RULE_IDS: readonly string[] = [...Object.keys(BUILT_IN_RULES), 'request-fits', 'access-allowed'];
+
+export function isBuiltIn(id: string): boolean {
+  return RULE_IDS.includes(id);
+}

@@ -7,11 +7,11 @@ import { ClusterProviders } from '../../../src/api/cluster-provider.ts';
 import { ClusterRequests } from '../../../src/api/cluster-request.ts';
 import { NodeLabel } from '../../../src/api/isolation.ts';
 import { CLAIM_PREFIX } from '../../../src/api/keys.ts';
-import { RULE_IDS } from '../../../src/api/policy.ts';
 import { Purposes } from '../../../src/api/purpose.ts';
 import { continuousAudit } from '../../../src/audit/continuous.ts';
 import { ClusterReports, Reports } from '../../../src/audit/open-reports.ts';
 import { waitUntil } from '../../../src/kube/wait.ts';
+import { RULE_IDS } from '../../../src/landscape/rules/rules.ts';
 import type { State } from '../../../src/state/state.ts';
 import { asText, brief } from '../../support/audit.ts';
 import { berth, spawnBerth } from '../../support/berth.ts';
@@ -100,6 +100,8 @@ test('a violation of each rule, written while the webhooks were unregistered, is
     request('uninvited', 'strict'),
     request('large', 'w', needs({ cpu: 100 })),
     request('late', 'leaving'),
+    provider('pods', { builtIn: 'hosted' }),
+    cluster('overlapping', { class: 'pods', unschedulable: true, networking: { podCIDR: '10.0.0.0/8' } }),
     cluster('classless', { class: 'none', purposes: ['strict'] }),
     cluster('mixed', { class: 'leaving', purposes: ['strict', 'w'], unschedulable: true }),
   );
@@ -116,8 +118,9 @@ test('a violation of each rule, written while the webhooks were unregistered, is
   await land.admin.delete(ClusterProviders, { name: 'leaving' });
   const after = await json(['audit', auditor]);
 
+  const aboutCalls = ['immutable', 'version-skew', 'access-allowed'];
   const found = [...before.findings, ...after.findings].filter(({ action }) => action).map(({ rule }) => rule);
-  expect(new Set(found)).toEqual(new Set(RULE_IDS.filter((id) => id !== 'immutable' && id !== 'access-allowed')));
+  expect(new Set(found)).toEqual(new Set(RULE_IDS.filter((id) => !aboutCalls.includes(id))));
   expect(after.code).toBe(1);
 
   const kinds = 'namespaces,purposes,clusterproviders,clusterprofiles,clusters,clusterrequests,resourcesets';

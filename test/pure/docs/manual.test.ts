@@ -3,8 +3,8 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { DEFINITIONS } from '../../../src/api/definitions.ts';
 import { fieldsOf } from '../../../src/api/fields.ts';
-import { RULE_IDS } from '../../../src/api/policy.ts';
 import { berthProgram } from '../../../src/cli/program.ts';
+import { RULE_IDS } from '../../../src/landscape/rules/rules.ts';
 import { commandsOf } from '../../support/commands.ts';
 
 // The manual names nothing that does not exist.
