@@ -31,7 +31,6 @@ spec:
           proto tcp4-server
           port 1194
           dev tun0
-          ifconfig-noexec
           client-to-client
           client-config-dir /config/clients
           ccd-exclusive
@@ -74,25 +73,19 @@ spec:
               runAsUser: 0
               seccompProfile: { type: RuntimeDefault }
             initContainers:
-              # Makes the device, so that the server, which anyone can dial, needs no capability.
-              - name: device
+              # Nothing from the tunnel is forwarded into the platform's network.
+              - name: routes
                 image: ${{ provider.openvpnImage }}
                 command: [sh, -ec]
                 args:
                   - |
-                    openvpn --mktun --dev tun0
-                    ip address replace 10.20.0.1/24 dev tun0
-                    ip link set tun0 up
-                    # Nothing from the tunnel is forwarded into the platform's network.
-                    ip rule add iif tun0 prohibit
-                securityContext:
+                    ip route replace unreachable default table 101
+                    ip rule add iif tun0 table 101
+                securityContext: &network
                   readOnlyRootFilesystem: true
                   allowPrivilegeEscalation: false
                   capabilities: { drop: [ALL], add: [NET_ADMIN] }
                 terminationMessagePolicy: FallbackToLogsOnError
-                volumeMounts:
-                  - { name: tun, mountPath: /dev/net/tun }
-                  - { name: tmp, mountPath: /tmp }
             containers:
               - name: openvpn-server
                 image: ${{ provider.openvpnImage }}
@@ -106,10 +99,7 @@ spec:
                 resources:
                   requests: { cpu: 10m, memory: 16Mi }
                   limits: { memory: 128Mi }
-                securityContext:
-                  readOnlyRootFilesystem: true
-                  allowPrivilegeEscalation: false
-                  capabilities: { drop: [ALL] }
+                securityContext: *network
                 terminationMessagePolicy: FallbackToLogsOnError
                 volumeMounts:
                   - { name: tun, mountPath: /dev/net/tun }

@@ -126,7 +126,8 @@ spec:
                       ip rule add to "$network" table main
                     done
                     ip rule add from "$POD_IP" table main
-                    ip rule add iif tun0 prohibit
+                    ip route replace unreachable default table 101
+                    ip rule add iif tun0 table 101
                 env:
                   - { name: POD_IP, valueFrom: { fieldRef: { fieldPath: status.podIP } } }
                   - { name: DIRECT, value: "${{ provider.etcdIP }} ${{ provider.serviceIP }} ${{ provider.direct }}" }

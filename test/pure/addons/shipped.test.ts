@@ -30,7 +30,9 @@ test.each([
 });
 
 test('the docs name every set, image and template value', () => {
-  const images = [...JSON.stringify(forUsers).matchAll(/"image":"([^"]+)"/g)].map(([, image]) => image);
+  const images = [...JSON.stringify(forUsers).matchAll(/"image":"([^"]+)"/g)].map(
+    ([, image]) => /\?\? '(.+)'/.exec(image)?.[1] ?? image,
+  );
   const names = [...forUsers.map(({ metadata }) => metadata.name), ...images, ...VALUES.keys()];
   expect(images.length).toBeGreaterThan(0);
   expect(names.filter((name) => !page.includes(`\`${name}\``))).toEqual([]);

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { Label } from '../../../src/api/keys.ts';
 import { check, checkObject, checkUpdate } from '../../../src/landscape/judge.ts';
 import { formatViolation } from '../../../src/landscape/rules/rule.ts';
 import { View } from '../../../src/landscape/view.ts';
@@ -14,6 +15,7 @@ const view = new View(
     provider('p', { class: 'c' }),
     provider('idle'),
     provider('leaving', {}, terminating),
+    provider('pods', { builtIn: 'hosted', hosted: { directNetworks: ['10.9.0.0/16'] } }),
     profile('small', 'p'),
     profile('stray', 'nobody'),
     purpose('open', { sharesWith: ['*'] }),
@@ -29,6 +31,9 @@ const view = new View(
     granted('b', 'open', 'busy', needs({ cpu: '1500m' })),
   ),
 );
+const hosted = (spec) => cluster('x', { class: 'pods', ...spec }, { labels: { [Label.kubernetesVersion]: '1.34.3' } });
+const version = (wanted) => ({ kubernetes: { version: wanted } });
+const networks = (podCIDR, serviceCIDR = '172.29.0.0/20') => ({ networking: { podCIDR, serviceCIDR } });
 const changed = (object, spec) => ({ ...object, spec: { ...object.spec, ...spec } });
 const expectOnly = (violations, expected) =>
   expect(violations.map(formatViolation)).toEqual(expected ? [expect.stringMatching(expected)] : []);
@@ -48,6 +53,11 @@ describe('an object', () => {
     [claimed('x', { purposes: ['picky'] }), /^class-allowed: .*allows only idle/],
     [request('x', 'picky', { requirements: { class: 'c' } }), /^class-allowed: /],
     [purpose('x', { classes: ['idle'], template: { spec: { profile: 'small' } } }), /^class-allowed: /],
+    [hosted(networks('172.28.0.0/16')), undefined],
+    [hosted(networks('172.28.0.0/15')), /^networks-apart: .*172.29.0.0\/20, which is spec.networking.serviceCIDR/],
+    [hosted(networks('10.20.0.128/25')), /^networks-apart: .*the tunnel/],
+    [hosted(networks('10.8.0.0/15')), /^networks-apart: .*a direct network/],
+    [cluster('x', { class: 'c', ...networks('10.20.0.0/16') }), undefined],
     [claimed('x', { purposes: ['nope'] }), /^known-purpose: /],
     [request('x', 'Freindly'), /^known-purpose: .*Did you mean "friendly"/],
     [request('x', 'closing'), /^known-purpose: .*being deleted/],
@@ -79,6 +89,11 @@ describe('an update', () => {
     ['cannot add a pin', asking, pin('busy'), /^immutable: spec.clusterRef/],
     ['cannot ask for more', asking, needs({ cpu: 2 }), /^immutable: spec.requirements.resources/],
     ['may spell an amount anew', asking, needs({ cpu: '1000m' }), undefined],
+    ['may ask for the next minor version', hosted(), version('1.35'), undefined],
+    ['cannot skip a minor version', hosted(), version('1.36'), /^version-skew: .*Upgrade to 1.35 first/],
+    ['cannot go back a patch', hosted(), version('1.34.2'), /^version-skew: .*cannot go back/],
+    ['may take back an upgrade that never ran', hosted(version('1.35')), version('1.34'), undefined],
+    ['cannot move a hosted network', hosted(networks('10.1.0.0/16')), networks('10.2.0.0/16'), /^immutable: .*podCIDR/],
     ['cannot move a class in use', provider('p', { class: 'c' }), { class: 'd' }, /^provider-in-use: /],
     ['may move an unused class', provider('idle'), { class: 'd' }, undefined],
   ])('%s', (_name, before, spec, expected) => {
