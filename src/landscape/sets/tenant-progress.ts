@@ -25,7 +25,7 @@ export function tenantCondition(request: ClusterRequest, synced: TargetStatus | 
   const report = reportOn(request, synced);
   const [detail] = report?.messages ?? [];
   if (isTerminating(request)) {
-    const cause = blocked?.message ?? detail ?? `Namespace ${name} is being deleted`;
+    const cause = blocked?.message ?? detail ?? `Namespace ${name} has yet to be deleted`;
     const wayOut = `To release the room without waiting for that, remove the finalizer ${TENANT_FINALIZER}.`;
     return not('Removing', `${cause.replace(/\.$/, '')}. ${wayOut}`);
   }

@@ -2,6 +2,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
+import { waitUntil } from '../../../src/kube/wait.ts';
 import { findPrograms } from '../../../src/processes/programs.ts';
 import { startScheduler } from '../../../src/processes/scheduler.ts';
 import type { Supervised } from '../../../src/processes/supervised.ts';
@@ -45,7 +46,7 @@ const taints = () => must('get nodes -o jsonpath={.items[*].spec.taints[*].key}'
 beforeAll(async () => {
   dir = await mkdtemp(join(tmpdir(), 'berth-single-'));
   dev = spawnBerth(['dev', '--dir', dir, '--preset', 'single']);
-  await expect.poll(() => dev.stdout.includes('Berth is ready') || dev.child.exitCode !== null).toBe(true);
+  await waitUntil('dev is up', async () => dev.stdout.includes('Berth is ready') || dev.child.exitCode !== null);
   expect(dev.stdout, dev.stderr).toContain('Berth is ready');
   const kubeconfig = join(dir, 'kubeconfig');
   defaultScheduler = await startScheduler({ dir: join(dir, 'default'), programs: await findPrograms(), kubeconfig });

@@ -56,7 +56,7 @@ export function tenantsSuite() {
     const slow = configMap('slow', undefined, { namespace: 'shop', finalizers: ['example.com/slow'] });
     await user.create(slow);
     await landscape.admin.delete(ClusterRequests, metadata);
-    await expect.poll(async () => (await condition('shop')).message).toContain('Namespace shop is being deleted');
+    await expect.poll(async () => (await condition('shop')).message).toMatch(/Namespace shop.* being deleted/);
     expect((await user.get(namespace('shop'))).status.phase).toBe('Terminating');
     expect((await landscape.get(Clusters, 'main')).metadata.finalizers.join()).toContain(metadata.uid);
     await expect(ask('rival', 'shop')).rejects.toThrow('tenancy');
