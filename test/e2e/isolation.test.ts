@@ -5,7 +5,7 @@ import { Purposes } from '../../src/api/purpose.ts';
 import { Pods } from '../../src/api/workloads.ts';
 import { needs, objectOf, request } from '../support/objects.ts';
 import { installChart } from './installers.ts';
-import { admin, borrowCluster, kubectl, setting } from './throwaway.ts';
+import { admin, borrowCluster, kubectl, names, setting } from './throwaway.ts';
 
 const schedulerImage = process.env.BERTH_E2E_SCHEDULER_IMAGE;
 const taken = async () =>
@@ -33,4 +33,7 @@ test('the scheduler and the extender run as pods, take a node for a tenant, and 
 
   await kubectl('delete clusterrequest shop -n default --timeout=3m');
   await expect.poll(taken).toEqual([]);
+  await admin.patch(Purposes, { name: 'workload' }, { spec: { nodeIsolation: 'None' } });
+  await expect.poll(() => names('namespace berth-isolation --ignore-not-found')).toEqual([]);
+  await expect.poll(() => names('validatingadmissionpolicies')).not.toContainEqual(expect.stringContaining('berth-required-objects'));
 });
