@@ -1,7 +1,6 @@
 import assert from 'node:assert';
 import { setTimeout } from 'node:timers/promises';
 import { ClusterRequests } from '../../src/api/cluster-request.ts';
-import { Annotation } from '../../src/api/keys.ts';
 import { waitUntil } from '../../src/kube/wait.ts';
 import type { TestLandscape } from '../support/landscape.ts';
 import { needs, request } from '../support/objects.ts';
@@ -20,8 +19,7 @@ export async function run(): Promise<Row[]> {
   try {
     const berth = await land.spawnReplica([]);
     await registerSides(land, { berth: berth.port, floor: floor.port });
-    const floors = () => dryRun(land, 'floor').catch(() => undefined);
-    await waitUntil('the floor is registered', async () => (await floors())?.spec.clusterRef?.name === 'floor');
+    await untilFloorAnswers(land);
     assert.match((await dryRun(land, 'berth')).spec.clusterRef.name, /^fleet-/);
 
     const [ours, theirs] = await interleave([() => dryRun(land, 'berth'), () => dryRun(land, 'floor')]);
@@ -38,22 +36,38 @@ export async function run(): Promise<Row[]> {
   }
 }
 
-/** The sides take turns by rounds. Call by call, the binder's writes would slow the floor and not Berth. */
+/**
+ * The floor has an API server of its own here, or the binder would work on its requests too. The sides take turns by
+ * rounds: call by call, the binder's writes would slow the floor and not Berth.
+ */
 async function realCreates(land: TestLandscape) {
+  const lands = { berth: land, floor: await startFleet(CLUSTERS) };
+  const floor = await startFloor(lands.floor.certDir);
   const times = { berth: [], floor: [] };
-  for (let round = 0; round <= ROUNDS; round++) {
-    for (const [side, rounds] of Object.entries(times)) {
-      // The binder leaves a paused request alone.
-      const metadata = side === 'floor' ? { annotations: { [Annotation.operation]: 'ignore' } } : {};
-      const samples = [];
-      for (let i = 0; i < CREATES; i++) {
-        const wish = request(`${side}/r${round}-${i}`, 'workload', needs({ cpu: '250m', memory: '1Gi' }), metadata);
-        samples.push(await timed(() => land.admin.create(ClusterRequests, wish)));
+  try {
+    await registerSides(lands.floor, { floor: floor.port });
+    await untilFloorAnswers(lands.floor);
+    await interleave([() => dryRun(lands.floor, 'floor')]);
+    for (let round = 0; round <= ROUNDS; round++) {
+      for (const [side, rounds] of Object.entries(times)) {
+        const samples = [];
+        for (let i = 0; i < CREATES; i++) {
+          const wish = request(`${side}/r${round}-${i}`, 'workload', needs({ cpu: '250m', memory: '1Gi' }));
+          samples.push(await timed(() => lands[side].admin.create(ClusterRequests, wish)));
+        }
+        if (side === 'berth') await land.granted(`berth/r${round}-${CREATES - 1}`);
+        if (round > 0) rounds.push(samples);
+        await setTimeout(200);
       }
-      if (side === 'berth') await land.granted(`berth/r${round}-${CREATES - 1}`);
-      if (round > 0) rounds.push(samples);
-      await setTimeout(200);
     }
+    return times;
+  } finally {
+    floor.stop();
+    await lands.floor.stop();
   }
-  return times;
+}
+
+function untilFloorAnswers(land: TestLandscape): Promise<void> {
+  const answer = () => dryRun(land, 'floor').catch(() => undefined);
+  return waitUntil('the floor is registered', async () => (await answer())?.spec.clusterRef?.name === 'floor');
 }

@@ -1,5 +1,4 @@
 import { setTimeout } from 'node:timers/promises';
-import pLimit from 'p-limit';
 import { pino } from 'pino';
 import { ClusterRequests } from '../../src/api/cluster-request.ts';
 import type { KubeClient } from '../../src/kube/client.ts';
@@ -7,32 +6,32 @@ import { Informer } from '../../src/kube/informer.ts';
 import { waitUntil } from '../../src/kube/wait.ts';
 import { startLandscape } from '../support/landscape.ts';
 import { namespace, provider, purpose, request } from '../support/objects.ts';
+import { amongClients, CLIENTS } from './clients.ts';
 import { writesSoFar } from './gauges.ts';
 import { startPeer } from './peer.ts';
 import { compare, percentile, type Row, ratioAtMost } from './row.ts';
 import { registerSides } from './sides.ts';
 
-const [REQUESTS, CLIENTS, ROUNDS] = [1000, 16, 3];
+const [REQUESTS, WARM_UP] = [1000, 300];
 const TENANCY_COUNT = 20;
 const REST_S = 10;
 
-/** Each round has a purpose of its own, so it starts with no cluster. The first one warms up. */
-const PURPOSES = Array.from({ length: ROUNDS + 1 }, (_, round) => `round-${round}`);
-
-export async function run({ peer: program }: { peer?: string }): Promise<Row[]> {
+export async function run({ peer: program, rounds }: { peer?: string; rounds: string }): Promise<Row[]> {
+  // Each round has a purpose of its own, so it starts with no cluster. The first one warms up.
+  const purposes = Array.from({ length: Number(rounds) + 1 }, (_, round) => `round-${round}`);
   const land = await startLandscape();
   const mapping = { tenancyCount: TENANCY_COUNT, template: { spec: { profile: 'inert', tenancy: 'Shared' } } };
-  const peer = program && (await startPeer(program, Object.fromEntries(PURPOSES.map((name) => [name, mapping]))));
+  const peer = program && (await startPeer(program, Object.fromEntries(purposes.map((name) => [name, mapping]))));
   try {
     const berth = await land.spawnReplica([]);
     const spec = { tenancyCount: TENANCY_COUNT, addPurpose: false, template: { spec: { class: 'inert' } } };
-    await land.create(namespace('berth'), provider('inert'), ...PURPOSES.map((name) => purpose(name, spec)));
+    await land.create(namespace('berth'), provider('inert'), ...purposes.map((name) => purpose(name, spec)));
     await registerSides(land, { berth: berth.port });
     await peer?.admin.request('POST', '/api/v1/namespaces', { body: namespace('berth') });
 
     const [ours, theirs] = [[], []];
-    for (const [round, name] of PURPOSES.entries()) {
-      const count = round === 0 ? REQUESTS / 2 : REQUESTS;
+    for (const [round, name] of purposes.entries()) {
+      const count = round === 0 ? WARM_UP : REQUESTS;
       ours.push(await burst(land.admin, name, count));
       if (peer) theirs.push(await burst(peer.admin, name, count));
     }
@@ -62,12 +61,12 @@ async function burst(admin: KubeClient, purposeName: string, count: number) {
 
   const writes = await writesSoFar(admin);
   const began = performance.now();
-  const creates = await pLimit(CLIENTS).map(Array(count).keys(), async (i) => {
+  const creates = await amongClients(Array(count).keys(), async (i) => {
     const [name, sent] = [`${purposeName}-${i}`, performance.now()];
     const { spec } = await admin.create(ClusterRequests, request(`berth/${name}`, purposeName));
     return { name, sent, answered: spec.clusterRef && performance.now() };
   });
-  await waitUntil('all are granted', () => grantedAt.size === count, { timeoutMs: 600_000 });
+  await waitUntil('all are granted', () => grantedAt.size === count, { timeoutMs: 1_800_000 });
   watching.abort();
   return {
     rate: (count * 1000) / (Math.max(...grantedAt.values()) - began),

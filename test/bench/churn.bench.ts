@@ -1,13 +1,13 @@
-import pLimit from 'p-limit';
 import { ClusterRequests } from '../../src/api/cluster-request.ts';
 import { waitUntil } from '../../src/kube/wait.ts';
 import { startLandscape } from '../support/landscape.ts';
 import { namespace, needs, provider, purpose, request } from '../support/objects.ts';
+import { amongClients } from './clients.ts';
 import { residentMb } from './gauges.ts';
 import { percentile, type Row } from './row.ts';
 import { registerSides } from './sides.ts';
 
-const [WAVE, CLIENTS] = [500, 16];
+const WAVE = 500;
 const GROWTH_MB = 10;
 
 /** Waves of requests come and go, and take their clusters with them. No name is used twice. */
@@ -24,9 +24,9 @@ export async function run({ churn }: { churn: string }): Promise<Row[]> {
       const wishes = Array.from({ length: WAVE }, (_, i) =>
         request(`berth/r${wave}-${i}`, 'workload', needs({ cpu: '250m' })),
       );
-      await pLimit(CLIENTS).map(wishes, (wish) => land.admin.create(ClusterRequests, wish));
+      await amongClients(wishes, (wish) => land.admin.create(ClusterRequests, wish));
       await land.granted(`berth/r${wave}-${WAVE - 1}`);
-      await pLimit(CLIENTS).map(wishes, (wish) => land.admin.delete(ClusterRequests, wish.metadata));
+      await amongClients(wishes, (wish) => land.admin.delete(ClusterRequests, wish.metadata));
       await waitUntil('the wave is gone', async () => (await land.admin.list(ClusterRequests)).items.length === 0);
       samples.push(residentMb(berth.running.child.pid));
     }

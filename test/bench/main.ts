@@ -6,7 +6,12 @@ import type { Row } from './row.ts';
 
 // Runs the named scenarios, or all: each is a `*.bench.ts` here that exports `run(flags): Promise<Row[]>`.
 
-const options = { json: { type: 'boolean' }, peer: { type: 'string' }, churn: { type: 'string', default: '100000' } };
+const options = {
+  json: { type: 'boolean' },
+  peer: { type: 'string' },
+  rounds: { type: 'string', default: '3' },
+  churn: { type: 'string', default: '100000' },
+};
 const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const files = await readdir(new URL('.', import.meta.url));
 const known = files.filter((file) => file.endsWith('.bench.ts')).map((file) => file.replace('.bench.ts', ''));
