@@ -1,4 +1,6 @@
 import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { once } from 'node:events';
+import { connect, createServer } from 'node:tls';
 import { expect, test } from 'vitest';
 import { createAuthority, isDueForRenewal, issueCertificate } from '../../../src/pki/certificates.ts';
 
@@ -15,6 +17,18 @@ test('a certificate is signed by its authority, matches its key and cannot sign 
   expect(leaf.publicKey.asymmetricKeyDetails).toEqual({ namedCurve: 'prime256v1' });
   expect([ca.ca, leaf.ca]).toEqual([true, false]);
   expect(Date.parse(leaf.validFrom)).toBeLessThan(Date.now() - 60_000);
+});
+
+test("TLS accepts a certificate that has its authority's name", async () => {
+  const host = '127.0.0.1';
+  const pair = await issueCertificate(authority, { commonName: 'test, "ca"', hosts: [host], usages: ['server'] });
+  const server = createServer(pair).listen(0, host);
+  await once(server, 'listening');
+  const socket = connect({ host, port: server.address().port, ca: authority.cert, rejectUnauthorized: false });
+  await once(socket, 'secureConnect');
+  socket.destroy();
+  server.close();
+  expect(socket.authorizationError).toBeNull();
 });
 
 test('hosts become DNS names or IP addresses', async () => {
