@@ -54,8 +54,11 @@ export function admissionRoutes(admission: Admission, holder: Holder): Express {
         state.log.error({ err, kind: call.kind.kind, key: call.key }, 'Cannot decide on a review');
         return failed(messageOf(err));
       });
-      logDecision(call, webhook, answer, state.log);
-      metrics?.decided(call, webhook, answer);
+      // After the answer has gone out.
+      setImmediate(() => {
+        logDecision(call, webhook, answer, state.log);
+        metrics?.decided(call, webhook, answer);
+      });
       return JSON.stringify(reviewOf(call.uid, answer));
     };
     const fromApiServer: Handler = async (request, response) => {
@@ -67,18 +70,23 @@ export function admissionRoutes(admission: Admission, holder: Holder): Express {
       const review = holders ?? (await reply(call));
       // The API server keeps a connection after our endpoint is gone, and does not repeat a call that breaks on it.
       if (leaving.aborted) response.set('connection', 'close');
-      response.type('json').send(review);
+      sendJson(response, review);
       metrics?.answered(webhook, leading ? 'leader' : holders ? 'passed' : 'alone', performance.now() - began);
     };
     const fromReplica: Handler = async (request, response) => {
       await readJson(request, response);
-      if (lease.leading) response.type('json').send(await reply(parseReview(request.body)));
+      if (lease.leading) sendJson(response, await reply(parseReview(request.body)));
       else response.status(503).type('text').send('This replica does not hold the Lease.\n');
     };
     app.post(path, withinLimit(fromApiServer));
     app.post(`/peer${path}`, onlyReplicas(identity), withinLimit(fromReplica));
   }
   return app.use(explainBadRequest);
+}
+
+/** Express's own `send` works out the type and the charset anew for every call. */
+function sendJson(response: Response, text: string): void {
+  response.setHeader('content-type', 'application/json').end(text);
 }
 
 /** The API server says how long it will wait, as in `?timeout=3s`. Kubernetes allows 30 s at most. */

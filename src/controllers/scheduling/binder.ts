@@ -19,6 +19,8 @@ import { onRoomOrRulesChange } from './triggers.ts';
 
 const WORKERS = 8;
 const REQUEST_WRITES = 16;
+/** Work starts on a beat. Requests that come together then share a claim write, and their creates do not wait behind ours. */
+const BEAT_MS = 100;
 
 /** Step two of placement, keyed by cluster: one write records the claims of all who wait, and then each is granted. */
 export function runBinder(state: State, leading: AbortSignal, orphanGraceMs: number): Promise<void> {
@@ -54,17 +56,18 @@ export function runBinder(state: State, leading: AbortSignal, orphanGraceMs: num
   }
 
   const queue = new WorkQueue({ name: 'binder', log, workers: WORKERS, reconcile });
-  cache.watch(Clusters, leading, ({ key }) => queue.add(key));
+  const wake = (key: string): void => queue.addAfter(key, BEAT_MS - (performance.now() % BEAT_MS));
+  cache.watch(Clusters, leading, ({ key }) => wake(key));
   cache.watch(ClusterRequests, leading, ({ object, next, previous }) => {
     const named = [next, previous].flatMap((request) => request?.status?.cluster ?? request?.spec.clusterRef ?? []);
-    for (const key of [...named.map(keyOf), ...landscape.clustersClaimedBy(object.metadata.uid)]) queue.add(key);
+    for (const key of [...named.map(keyOf), ...landscape.clustersClaimedBy(object.metadata.uid)]) wake(key);
   });
   state.config.onChange(leading, () => {
-    for (const { target } of landscape.requests.values()) if (target) queue.add(target);
+    for (const { target } of landscape.requests.values()) if (target) wake(target);
   });
-  holds.onRelease(leading, (key) => queue.add(key));
+  holds.onRelease(leading, (key) => wake(key));
   onRoomOrRulesChange(state, leading, () => {
-    for (const key of stuck) queue.add(key);
+    for (const key of stuck) wake(key);
   });
   return queue.run(leading);
 }
