@@ -1,13 +1,12 @@
 import assert from 'node:assert';
 import { setTimeout } from 'node:timers/promises';
 import { ClusterRequests } from '../../src/api/cluster-request.ts';
-import { waitUntil } from '../../src/kube/wait.ts';
 import type { TestLandscape } from '../support/landscape.ts';
 import { needs, request } from '../support/objects.ts';
 import { dryRun, startFleet } from './fleet.ts';
 import { timed } from './gauges.ts';
 import { compare, type Row, ratioAtMost } from './row.ts';
-import { interleave, registerSides, startFloor } from './sides.ts';
+import { interleave, registerSides, startFloor, untilFloorAnswers } from './sides.ts';
 
 const CLUSTERS = 300;
 const [ROUNDS, CREATES] = [6, 150];
@@ -65,9 +64,4 @@ async function realCreates(land: TestLandscape) {
     floor.stop();
     await lands.floor.stop();
   }
-}
-
-function untilFloorAnswers(land: TestLandscape): Promise<void> {
-  const answer = () => dryRun(land, 'floor').catch(() => undefined);
-  return waitUntil('the floor is registered', async () => (await answer())?.spec.clusterRef?.name === 'floor');
 }

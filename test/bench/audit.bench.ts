@@ -6,7 +6,7 @@ import { dump } from 'js-yaml';
 import { Annotation, CLAIM_PREFIX } from '../../src/api/keys.ts';
 import { berth } from '../support/berth.ts';
 import { cluster, needs, pin, provider, purpose, request } from '../support/objects.ts';
-import type { Row } from './row.ts';
+import { type Cost, type Row, tenfold } from './row.ts';
 
 const CLUSTERS = 5000;
 const EACH = 10;
@@ -14,8 +14,8 @@ const EACH = 10;
 /** Makes the audit's process tell its own peak memory, in kB. */
 const PEAK = "process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
 
-function objects(isDump: boolean) {
-  const fleet = Array.from({ length: CLUSTERS }, (_, c) => {
+function objects(clusters: number, isDump: boolean) {
+  const fleet = Array.from({ length: clusters }, (_, c) => {
     const uids = Array.from({ length: EACH }, (_, r) => `${c}-${r}`);
     const spec = { class: 'inert', purposes: ['workload'], capacity: { cpu: 16, memory: '64Gi' } };
     const claims = { uid: `c${c}`, finalizers: uids.map((uid) => CLAIM_PREFIX + uid) };
@@ -32,26 +32,35 @@ function objects(isDump: boolean) {
 }
 
 export async function run(): Promise<Row[]> {
-  const dir = await mkdtemp(join(tmpdir(), 'berth-audit-'));
   const rows: Row[] = [];
-  try {
-    for (const isDump of [true, false]) {
-      const file = join(dir, 'landscape.yaml');
-      await writeFile(file, dump({ kind: 'List', items: objects(isDump) }, { noRefs: true }));
-      const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(PEAK)}` };
-      const began = performance.now();
-      const { stdout, stderr } = await berth(['audit', '-f', file, '-o', 'json'], { env });
-      const [seconds, mb] = [(performance.now() - began) / 1000, (Number(stderr) * 1024) / 1e6];
-      const summary = { violations: 0, notices: 0, clusters: CLUSTERS, requests: CLUSTERS * EACH };
-      assert.deepStrictEqual(JSON.parse(stdout || '{}').summary, summary, stderr || undefined);
-      rows.push({
-        work: `Audit of ${CLUSTERS} clusters and ${CLUSTERS * EACH} requests, ${isDump ? 'granted' : 'all to be placed'}, from YAML`,
-        measured: `${seconds.toFixed(1)} s, ${mb.toFixed(0)} MB`,
+  for (const isDump of [true, false]) {
+    const [tenth, whole] = [await audit(CLUSTERS / 10, isDump), await audit(CLUSTERS, isDump)];
+    const state = isDump ? 'granted' : 'all to be placed';
+    rows.push(
+      {
+        work: `Audit of ${CLUSTERS} clusters and ${CLUSTERS * EACH} requests, ${state}, from YAML`,
+        measured: `${whole.seconds.toFixed(1)} s, ${whole.mb.toFixed(0)} MB`,
         target: '10 s, 1000 MB',
-        met: seconds <= 10 && mb <= 1000,
-      });
-    }
-    return rows;
+        met: whole.seconds <= 10 && whole.mb <= 1000,
+      },
+      tenfold('That audit, to one of a tenth', whole, tenth),
+    );
+  }
+  return rows;
+}
+
+async function audit(clusters: number, isDump: boolean): Promise<Cost> {
+  const dir = await mkdtemp(join(tmpdir(), 'berth-audit-'));
+  try {
+    const file = join(dir, 'landscape.yaml');
+    await writeFile(file, dump({ kind: 'List', items: objects(clusters, isDump) }, { noRefs: true }));
+    const env = { NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(PEAK)}` };
+    const began = performance.now();
+    const { stdout, stderr } = await berth(['audit', '-f', file, '-o', 'json'], { env });
+    const cost = { seconds: (performance.now() - began) / 1000, mb: (Number(stderr) * 1024) / 1e6 };
+    const summary = { violations: 0, notices: 0, clusters, requests: clusters * EACH };
+    assert.deepStrictEqual(JSON.parse(stdout || '{}').summary, summary, stderr || undefined);
+    return cost;
   } finally {
     await rm(dir, { recursive: true, force: true });
   }

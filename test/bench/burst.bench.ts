@@ -1,12 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import { pino } from 'pino';
-import { ClusterRequests } from '../../src/api/cluster-request.ts';
-import type { KubeClient } from '../../src/kube/client.ts';
-import { Informer } from '../../src/kube/informer.ts';
-import { waitUntil } from '../../src/kube/wait.ts';
 import { startLandscape } from '../support/landscape.ts';
-import { namespace, provider, purpose, request } from '../support/objects.ts';
-import { amongClients, CLIENTS } from './clients.ts';
+import { namespace, provider, purpose } from '../support/objects.ts';
+import { burst } from './burst.ts';
+import { CLIENTS } from './clients.ts';
 import { writesSoFar } from './gauges.ts';
 import { startPeer } from './peer.ts';
 import { compare, percentile, type Row, ratioAtMost } from './row.ts';
@@ -47,32 +43,6 @@ export async function run({ peer: program, rounds }: { peer?: string; rounds: st
     await peer?.stop();
     await land.stop();
   }
-}
-
-/** A client knows its cluster from the answer to its create or, failing that, from a watch. */
-async function burst(admin: KubeClient, purposeName: string, count: number) {
-  const [grantedAt, watching] = [new Map<string, number>(), new AbortController()];
-  const informer = new Informer(admin, ClusterRequests, { log: pino({ enabled: false }) });
-  await informer.start(watching.signal);
-  informer.onChange((next) => {
-    if (next?.spec.purpose !== purposeName || next.status?.phase !== 'Granted') return;
-    if (!grantedAt.has(next.metadata.name)) grantedAt.set(next.metadata.name, performance.now());
-  });
-
-  const writes = await writesSoFar(admin);
-  const began = performance.now();
-  const creates = await amongClients(Array(count).keys(), async (i) => {
-    const [name, sent] = [`${purposeName}-${i}`, performance.now()];
-    const { spec } = await admin.create(ClusterRequests, request(`berth/${name}`, purposeName));
-    return { name, sent, answered: spec.clusterRef && performance.now() };
-  });
-  await waitUntil('all are granted', () => grantedAt.size === count, { timeoutMs: 1_800_000 });
-  watching.abort();
-  return {
-    rate: (count * 1000) / (Math.max(...grantedAt.values()) - began),
-    waits: creates.map(({ name, sent, answered }) => (answered ?? grantedAt.get(name)) - sent),
-    writesEach: ((await writesSoFar(admin)) - writes - count) / count,
-  };
 }
 
 const RATE = `${REQUESTS} requests from ${CLIENTS} clients, until all are Granted`;

@@ -4,11 +4,12 @@ import { ConfigMaps } from '../../src/api/core.ts';
 import { ResourceSets } from '../../src/api/resource-set.ts';
 import { Informer } from '../../src/kube/informer.ts';
 import { waitUntil } from '../../src/kube/wait.ts';
+import { spawnBerth } from '../support/berth.ts';
 import { type ForeignProvider, startForeignProvider } from '../support/foreign-provider.ts';
 import { startLandscape, type TestLandscape } from '../support/landscape.ts';
 import { objectOf } from '../support/objects.ts';
 import { residentMb, writesSoFar } from './gauges.ts';
-import { percentile, type Row } from './row.ts';
+import { memoryUnder, percentile, type Row } from './row.ts';
 
 const ROUNDS = 50;
 const [FEW, MANY] = [10, 40];
@@ -46,6 +47,7 @@ export async function run(): Promise<Row[]> {
     const few = await settledMb(running.child.pid);
     await addClusters(foreign, FEW, MANY);
     const each = ((await settledMb(running.child.pid)) - few) / (MANY - FEW);
+    const dedicated = await dedicatedMb(landscape, foreign);
     return [
       repairRow('An edited object is back', edits),
       repairRow('A deleted object is back', deletions),
@@ -62,6 +64,7 @@ export async function run(): Promise<Row[]> {
         target: '3 MB',
         met: each < 3,
       },
+      memoryUnder(130, 'Memory of berth sync, for one such cluster', dedicated),
     ];
   } finally {
     watching.abort();
@@ -122,6 +125,21 @@ async function writesAtRest(landscape: TestLandscape, foreign: ForeignProvider):
   const before = await total();
   await setTimeout(REST_S * 1000);
   return (await total()) - before;
+}
+
+async function dedicatedMb(landscape: TestLandscape, foreign: ForeignProvider): Promise<number> {
+  const { child, exited } = spawnBerth([
+    'sync',
+    '--cluster=default/cluster-0',
+    `--kubeconfig=${landscape.plane.kubeconfig}`,
+  ]);
+  try {
+    await waitUntil('it has taken over', async () => (await foreign.statusOf('cluster-0')).syncedBy !== 'fleet');
+    return await settledMb(child.pid);
+  } finally {
+    child.kill();
+    await exited;
+  }
 }
 
 /** Once the garbage of starting has had time to be collected. */

@@ -35,6 +35,19 @@ export function memoryUnder(limit: number, work: string, mb: number): Row {
   return { work, measured: `${mb.toFixed(0)} MB`, target: `${limit} MB`, met: mb < limit };
 }
 
+export interface Cost {
+  seconds: number;
+  mb: number;
+}
+
+/** Ten times the work may cost twelve times the time and memory. */
+export function tenfold(work: string, whole: Cost, tenth: Cost): Row {
+  const [time, memory] = [whole.seconds / tenth.seconds, whole.mb / tenth.mb];
+  const costs = [whole, tenth].map(({ seconds, mb }) => `${figure(seconds)} s and ${figure(mb)} MB`).join(' to ');
+  const measured = `${figure(time)}× the time, ${figure(memory)}× the memory: ${costs}`;
+  return { work, measured, target: '12×', met: time <= 12 && memory <= 12 };
+}
+
 function figure(value: number): string {
   return value >= 100 ? value.toFixed(0) : value.toPrecision(3);
 }

@@ -6,7 +6,9 @@ import { fileURLToPath } from 'node:url';
 import getPort from 'get-port';
 import { registrations } from '../../src/install/registrations.ts';
 import { Discovery } from '../../src/kube/discovery.ts';
+import { waitUntil } from '../../src/kube/wait.ts';
 import type { TestLandscape } from '../support/landscape.ts';
+import { dryRun } from './fleet.ts';
 
 /**
  * Registers each side with Berth's own registrations, but for the namespace of its name alone, and with no proxy in
@@ -38,6 +40,11 @@ export async function startFloor(certDir: string): Promise<{ port: number; stop(
   });
   await once(child.stdout, 'data');
   return { port, stop: () => child.kill() };
+}
+
+export function untilFloorAnswers(land: TestLandscape): Promise<void> {
+  const answer = () => dryRun(land, 'floor').catch(() => undefined);
+  return waitUntil('the floor is registered', async () => (await answer())?.spec.clusterRef?.name === 'floor');
 }
 
 /** Times the calls in turn, so that whatever slows the machine slows all alike. Returns each one's times, by round. */
