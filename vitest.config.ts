@@ -16,6 +16,9 @@ const alone = { maxWorkers: 1, sequence: { groupOrder: 2 } };
 // Other projects' published files are not part of this one. Their tests run where BERTH_SAMPLES names a folder of them.
 const samples = { test: { name: 'samples', include: ['test/samples/**/*.test.ts'], ...againstRealServers } };
 
+// These need helm, actionlint and the npm registry. `.ci/run` brings the first two, and asks for them.
+const packaging = { test: { name: 'packaging', include: ['test/packaging/**/*.test.ts'], ...againstRealServers } };
+
 // These need real pods. They run against the cluster that BERTH_E2E_KUBECONFIG names, where Berth is installed.
 const e2e = {
   test: {
@@ -35,6 +38,7 @@ export default defineConfig({
       { test: { name: 'pure', include: ['test/pure/**/*.test.ts'], isolate: false, testTimeout: 60_000 } },
       { test: { name: 'cluster', include: ['test/cluster/**/*.test.ts'], ...againstRealServers } },
       { test: { name: 'races', include: ['test/races/**/*.test.ts'], ...againstRealServers, ...alone } },
+      ...(process.env.BERTH_PACKAGING ? [packaging] : []),
       ...(process.env.BERTH_SAMPLES ? [samples] : []),
       ...(process.env.BERTH_E2E_KUBECONFIG ? [e2e] : []),
     ],

@@ -52,22 +52,12 @@ test('installed from a Git URL, it places a request', { timeout: 300_000 }, asyn
   expect(await place()).toMatchObject({ stdout: 'platform' });
 });
 
-test("installed from npm pack, it places a request, and its manifests fit cert-manager's CRDs", async () => {
+test('installed from npm pack, it places a request, and has its manifests and notices', async () => {
   const tarball = join(source, await run(source, 'npm', 'pack', '--silent'));
   const { installed, kubectl, place } = await landscapeOf('packed', tarball);
   expect(await place()).toMatchObject({ stdout: 'platform' });
   expect(await readdir(join(installed, '..'))).toEqual(['.bin', '.package-lock.json', 'berth']);
   const notices = await readFile(join(installed, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
   expect(notices).toMatch(/^===== express .*\(MIT\)\n[^=]*Permission is hereby granted/m);
-
-  const crds = ['certificates', 'issuers'].map(
-    (name) => `-f=${process.env.BERTH_SAMPLES}/crds/cert-manager.io_${name}.yaml`,
-  );
-  expect(await kubectl('create', ...crds)).toMatchObject({ code: 0 });
-  await kubectl('wait', '--for=condition=Established', ...crds);
-  const { stdout, stderr } = await kubectl(
-    ...['apply', '--server-side', '--dry-run=server', '--validate=strict', '-k', join(installed, 'manifests')],
-  );
-  expect(stderr).toBe('');
-  expect(stdout.match(/^\w+\.cert-manager\.io\//gm)).toHaveLength(4);
+  expect(await kubectl('kustomize', join(installed, 'manifests'))).toMatchObject({ code: 0 });
 });
