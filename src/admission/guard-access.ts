@@ -2,7 +2,8 @@ import { type AccessRequest, AccessRequests, isOwnClusterOnly, OWN_CLUSTER_ONLY 
 import { Clusters } from '../api/cluster.ts';
 import { ClusterRequests } from '../api/cluster-request.ts';
 import type { NamespacedRef } from '../api/definition.ts';
-import { isA, isPaused, type KubeObject, keyOf, namespacedName } from '../api/meta.ts';
+import { hasFinalizer, isA, isPaused, isTerminating, type KubeObject, keyOf, namespacedName } from '../api/meta.ts';
+import { TENANT_FINALIZER } from '../api/resource-sync.ts';
 import { isAllowed } from '../kube/authorization.ts';
 import { asksTheSame, namesOwnCluster, requestOf } from '../landscape/access.ts';
 import type { Violation } from '../landscape/rules/rule.ts';
@@ -38,6 +39,21 @@ export const guardAccess: Guard = async (call, state) => {
   return { violations: [refusal(call, access, state)] };
 };
 
+/** Without that finalizer a request frees its room while its pods run on, which is not for a tenant to decide. */
+export async function tenantObjections(call: Call, state: State): Promise<Violation[]> {
+  const { before, object } = call;
+  if (!before || !isA(ClusterRequests, before) || !isTerminating(before) || !before.status?.cluster) return [];
+  if (!hasFinalizer(before, TENANT_FINALIZER) || hasFinalizer(object, TENANT_FINALIZER)) return [];
+  if (await mayAccess(call, before.status.cluster, state)) return [];
+  return [
+    {
+      rule: 'access-allowed',
+      message: `${call.user.username} may not remove the finalizer ${TENANT_FINALIZER} of ClusterRequest ${call.key}`,
+      advice: 'Wait until its tenant namespace is gone, or ask someone with the verb "access" on its Cluster.',
+    },
+  ];
+}
+
 /** Providers and Go clients change labels and finalizers, which gives nobody anything. A pause would outlast the ttl. */
 function asksForMore(before: KubeObject | undefined, after: AccessRequest): boolean {
   if (!before || !isA(AccessRequests, before)) return true;
@@ -68,13 +84,12 @@ function refusal({ user }: Call, access: AccessRequest, { landscape }: State): V
   const target = clusterRef ? keyOf(clusterRef) : request?.target;
 
   let subject = `${named} has no cluster yet`;
-  if (target)
-    subject = `Cluster ${target} is not the Exclusive cluster of a request that it names in its own namespace`;
+  if (target) subject = `Cluster ${target} is shared, or not that of a request in this namespace`;
   else if (requestRef?.namespace !== access.metadata.namespace) subject = `${named} is in another namespace`;
   else if (!request) subject = `${named} does not exist`;
   return {
     rule: 'access-allowed',
     message: `${user.username} may not have AccessRequest ${keyOf(access.metadata)}: ${subject}`,
-    advice: `Name a ClusterRequest of this namespace that has an Exclusive cluster, or ask for the verb "access" on ${target ? 'that Cluster' : 'all Clusters'}.`,
+    advice: `Set spec.requestRef to a ClusterRequest of this namespace that has an Exclusive cluster, or ask an administrator for the verb "access" on ${target ? 'that Cluster' : 'all Clusters'}.`,
   };
 }

@@ -17,7 +17,7 @@ const WORKERS = 8;
 export function tenantSetsOf(clusterKey: string, { landscape, namespace }: State): RenderedSet[] {
   return tenantsOf(clusterKey, landscape)
     .filter((request) => hasFinalizer(request, TENANT_FINALIZER))
-    .filter(({ spec }) => !isSystemNamespace(spec.tenantNamespace ?? '', namespace))
+    .filter(({ spec }) => !isSystemNamespace(spec.tenantNamespace ?? '', namespace, landscape))
     .map((request) => tenantSet(request, landscape.purposes.get(request.spec.purpose)));
 }
 
@@ -37,13 +37,13 @@ export function followTenants(state: State, leading: AbortSignal): Promise<void>
   return queue.run(leading);
 }
 
-async function reconcile(key: string, { cache, namespace: home }: State): Promise<Outcome> {
+async function reconcile(key: string, { cache, landscape, namespace: home }: State): Promise<Outcome> {
   let request = cache.of(ClusterRequests).get(key);
   if (!request?.spec.tenantNamespace || isPaused(request)) return;
   const ref = request.status?.cluster;
   const cluster = ref && cache.of(Clusters).get(keyOf(ref));
   const synced = ref && cache.of(ResourceSyncs).get(`${ownNamespace(ref)}/${ref.name}`)?.status?.userCluster;
-  const isSystem = isSystemNamespace(request.spec.tenantNamespace, home);
+  const isSystem = isSystemNamespace(request.spec.tenantNamespace, home, landscape);
 
   if (isTerminating(request)) {
     if (!hasFinalizer(request, TENANT_FINALIZER)) return;
@@ -55,7 +55,11 @@ async function reconcile(key: string, { cache, namespace: home }: State): Promis
   } else if (!ref) return;
   else if (!isSystem) request = await cache.addFinalizer(ClusterRequests, request, TENANT_FINALIZER);
 
-  const conditions = withConditions(request.status?.conditions, [tenantCondition(request, synced, home)], new Date());
+  const conditions = withConditions(
+    request.status?.conditions,
+    [tenantCondition(request, synced, isSystem)],
+    new Date(),
+  );
   await cache.setStatus(ClusterRequests, request, { conditions });
 }
 

@@ -8,6 +8,9 @@ const rule = 'tenancy';
 /** Every claim is a finalizer, and far more than these would outgrow what etcd stores in one object. */
 export const MAX_TENANTS = 5000;
 
+/** Each adds up to three entries to the cluster's inventory, which is one object too. */
+const MAX_TENANT_NAMESPACES = 500;
+
 /** No cluster holds more requests than it may, nor two with one `tenantNamespace`. */
 export const tenancy: Rule = {
   cluster(cluster, view): Violation[] {
@@ -25,7 +28,7 @@ export const tenancy: Rule = {
   },
 
   placement({ request, purpose, cluster, usage }): Violation[] {
-    const advice = 'Use another cluster.';
+    const advice = 'Name another Cluster, or leave spec.clusterRef out so that Berth chooses.';
     if (cluster.reservedFor !== undefined && cluster.reservedFor !== request.key) {
       return [{ rule, message: `${nameOf(cluster)} is Exclusive, and reserved for another request`, advice }];
     }
@@ -44,6 +47,10 @@ export const tenancy: Rule = {
     }
     const { tenantNamespace } = request.object.spec;
     if (tenantNamespace && usage.namespaces.has(tenantNamespace)) return [namespaceTaken(cluster, 1, tenantNamespace)];
+    if (tenantNamespace && usage.namespaces.size >= MAX_TENANT_NAMESPACES) {
+      const message = `${nameOf(cluster)} holds ${MAX_TENANT_NAMESPACES} tenant namespaces, the most that any cluster can`;
+      return [{ rule, message, advice }];
+    }
     // Counted by purpose, so that the order in which requests are bound or restored makes no difference.
     const count = (usage.purposes.get(request.purpose) ?? 0) + usage.count('orphan');
     const limit = purpose.spec.tenancyCount;

@@ -2,7 +2,7 @@ import type { ClusterRequest } from '../../api/cluster-request.ts';
 import type { Observation } from '../../api/conditions.ts';
 import { isTerminating } from '../../api/meta.ts';
 import { NOT_CREATED_BY_BERTH, type SetReport, type TargetStatus, TENANT_FINALIZER } from '../../api/resource-sync.ts';
-import { isSystemNamespace, tenantSetName } from './tenant-set.ts';
+import { tenantSetName } from './tenant-set.ts';
 
 const type = 'TenantNamespaceReady';
 const ASK_AGAIN = 'Delete the request, and ask for another name.';
@@ -15,18 +15,22 @@ export function hasLeft(request: ClusterRequest, synced: TargetStatus | undefine
   return !synced || synced.blocked !== undefined || reportOn(request, synced) !== undefined;
 }
 
-/** What a granted request says about its `tenantNamespace`. `home` is Berth's own namespace. */
-export function tenantCondition(request: ClusterRequest, synced: TargetStatus | undefined, home: string): Observation {
+/** What a granted request says about its `tenantNamespace`. */
+export function tenantCondition(
+  request: ClusterRequest,
+  synced: TargetStatus | undefined,
+  isSystem: boolean,
+): Observation {
   const { tenantNamespace: name = '' } = request.spec;
   const not = (reason: string, message: string): Observation => ({ type, status: 'False', reason, message });
-  if (isSystemNamespace(name, home)) return not('SystemNamespace', `${name} is a system namespace. ${ASK_AGAIN}`);
+  if (isSystem) return not('SystemNamespace', `${name} is a system namespace. ${ASK_AGAIN}`);
 
   const { blocked } = synced ?? {};
   const report = reportOn(request, synced);
   const [detail] = report?.messages ?? [];
   if (isTerminating(request)) {
     const cause = blocked?.message ?? detail ?? `Namespace ${name} has yet to be deleted`;
-    const wayOut = `To release the room without waiting for that, remove the finalizer ${TENANT_FINALIZER}.`;
+    const wayOut = `To release the room without waiting for that, an administrator can remove the finalizer ${TENANT_FINALIZER}.`;
     return not('Removing', `${cause.replace(/\.$/, '')}. ${wayOut}`);
   }
   if (blocked) return { type, status: 'Unknown', ...blocked };

@@ -3,6 +3,7 @@ import { ISOLATION_SET } from '../../api/isolation.ts';
 import { isPaused, isTerminating, type KubeObject, type ObjectRef } from '../../api/meta.ts';
 import type { Purpose } from '../../api/purpose.ts';
 import { formatQuantity, parseResources, type Resources } from '../../api/quantity.ts';
+import type { Catalog } from '../catalog.ts';
 import { tenantLabels } from '../nodes/tenants.ts';
 import type { RenderedSet } from './render.ts';
 
@@ -32,9 +33,10 @@ export function isTenantSet(name: string): boolean {
   return name.startsWith(PREFIX);
 }
 
-/** `home` is Berth's own namespace. */
-export function isSystemNamespace(name: string, home: string): boolean {
-  return name === home || SYSTEM_NAMESPACE.test(name);
+/** `home` is Berth's own namespace. One that a template names would take its Clusters along when the tenant leaves. */
+export function isSystemNamespace(name: string, home: string, { purposes }: Catalog): boolean {
+  const forClusters = [...purposes.values()].some(({ spec }) => spec.template?.metadata?.namespace === name);
+  return name === home || forClusters || SYSTEM_NAMESPACE.test(name);
 }
 
 /**

@@ -85,7 +85,9 @@ export class Pass {
     const { id, set, address } = wanted;
     const recorded = this.#recorded.get(id);
     const uid = this.objects.uidOf(wanted, recorded);
-    this.#inventory.set(id, { set: set.name, ...address, uid, keep: isKept(address, set) || undefined });
+    // A tenant namespace that outlasts its request must not lose its quota.
+    const keep = set.strict || isKept(address, set) || undefined;
+    this.#inventory.set(id, { set: set.name, ...address, uid, keep });
 
     // An entry with another uid would not cover what is about to be created, if this process died just then.
     const isRecorded = recorded !== undefined && (recorded.uid === undefined || recorded.uid === uid);

@@ -6,7 +6,7 @@ import { ISOLATION_NAMESPACE, ISOLATION_SET, TenantLabel } from '../../../src/ap
 import { Purposes } from '../../../src/api/purpose.ts';
 import { ResourceSets } from '../../../src/api/resource-set.ts';
 import { TENANT_FINALIZER } from '../../../src/api/resource-sync.ts';
-import { needs, pin, request } from '../../support/objects.ts';
+import { needs, pin, purpose, request } from '../../support/objects.ts';
 import {
   configMap,
   foreign,
@@ -74,6 +74,13 @@ export function tenantsSuite() {
     await untilApplied('holder');
     await putSet('holder', { resources: [namespace('held')] });
     await untilApplied('holder');
+    await landscape.create(
+      purpose('later', { template: { metadata: { namespace: 'planned' }, spec: { class: 'foreign' } } }),
+    );
+    await ask('planned');
+    await untilReason('planned', 'SystemNamespace');
+    await release('planned');
+    await landscape.remove(Purposes, 'later');
     const existing = ['theirs', 'held', 'dropped'];
     await Promise.all([...existing, 'kube-system'].map((name) => ask(name)));
     for (const name of existing) await untilReason(name, 'NamespaceExists');
@@ -92,7 +99,7 @@ export function tenantsSuite() {
     }
   });
 
-  test('a request that vanishes keeps its namespace, and gets it again when it is restored', async () => {
+  test('a request that vanishes keeps its namespace and quota, and gets them again when it is restored', async () => {
     await ask('lost');
     await untilReason('lost', 'Ready');
     const { uid } = (await user.get(namespace('lost'))).metadata;
@@ -101,8 +108,14 @@ export function tenantsSuite() {
     });
     await landscape.admin.delete(ClusterRequests, { namespace: 'default', name: 'lost' });
     expect((await landscape.get(ClusterRequests, 'lost')).metadata.finalizers).toContain(TENANT_FINALIZER);
-    await landscape.patch(ClusterRequests, 'lost', { metadata: { finalizers: null } });
+    await landscape.kubectl(['create', 'rolebinding', 'tenant', '--clusterrole=berth-tenant', '--user=tenant']);
+    const clear = ['patch', 'clusterrequest', 'lost', '--type=merge', '-p={"metadata":{"finalizers":null}}'];
+    await expect
+      .poll(async () => (await landscape.kubectl([...clear, '--as=tenant'])).stderr)
+      .toContain('access-allowed: tenant may not remove the finalizer');
+    expect(await landscape.kubectl(clear)).toMatchObject({ code: 0 });
     await expect.poll(() => inventoryOf('Tenant.default.lost')).toEqual([]);
+    expect(await user.get(quotaIn('lost'))).toBeDefined();
 
     await ask('lost', 'lost');
     await untilReason('lost', 'Ready');
