@@ -350,6 +350,10 @@ spec:
                       description: "Of new clusters' etcd. Default: 8Gi."
                       type: string
                       pattern: ^[1-9][0-9]{0,5}[MGT]i?$
+                    memoryLimit:
+                      description: "Of each part that grows with its cluster. At least 384Mi. Default: 4Gi."
+                      type: string
+                      pattern: ^[1-9][0-9]{0,5}[MGT]i?$
                     service:
                       description: The Service in front of each cluster's API server and tunnel.
                       type: object

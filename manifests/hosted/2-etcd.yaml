@@ -86,6 +86,7 @@ spec:
                   timeoutSeconds: 5
                 resources:
                   requests: { cpu: 50m, memory: 128Mi }
+                  limits: { memory: "${{ provider.memoryLimit }}" }
                 securityContext:
                   readOnlyRootFilesystem: true
                   allowPrivilegeEscalation: false

@@ -197,6 +197,7 @@ spec:
                   failureThreshold: 8
                 resources:
                   requests: { cpu: 100m, memory: 384Mi }
+                  limits: { memory: "${{ provider.memoryLimit }}" }
                 securityContext:
                   runAsNonRoot: true
                   runAsUser: 65532

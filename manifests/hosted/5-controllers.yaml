@@ -96,6 +96,7 @@ spec:
                     failureThreshold: 8
                   resources:
                     requests: { cpu: 25m, memory: 64Mi }
+                    limits: { memory: "${{ provider.memoryLimit }}" }
                   securityContext:
                     readOnlyRootFilesystem: true
                     allowPrivilegeEscalation: false

@@ -64,6 +64,7 @@ spec:
                   httpGet: { path: /readyz, port: 8085 }
                 resources:
                   requests: { cpu: 10m, memory: 64Mi }
+                  limits: { memory: "${{ provider.memoryLimit }}" }
                 securityContext:
                   readOnlyRootFilesystem: true
                   allowPrivilegeEscalation: false

@@ -125,6 +125,7 @@ spec:
                   httpGet: { path: /-/ready, port: 9090 }
                 resources:
                   requests: { cpu: 25m, memory: 256Mi }
+                  limits: { memory: "${{ provider.memoryLimit }}" }
                 securityContext:
                   readOnlyRootFilesystem: true
                   allowPrivilegeEscalation: false

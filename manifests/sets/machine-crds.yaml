@@ -1,4 +1,4 @@
-# machine-controller's webhook checks these kinds, so the schemas keep every field.
+# Their fields are machine-controller's to judge, so the schemas keep them all.
 apiVersion: landscape.openmcp.cloud/v1alpha1
 kind: ResourceSet
 metadata:

@@ -13,8 +13,9 @@ const DEFAULT_IMAGES = {
 };
 
 /** Kept out of the CRD, so that they are not stored, and move on with Berth. */
-const DEFAULTS = { versions: ['1.34.11'], volumeSize: '8Gi', serviceType: 'LoadBalancer' } as const;
+const DEFAULTS = { versions: ['1.34.11'], volumeSize: '8Gi', memoryLimit: '4Gi', serviceType: 'LoadBalancer' } as const;
 
+const size = z.string().regex(/^[1-9][0-9]{0,5}[MGT]i?$/, 'must be like 8Gi');
 const image = z.string().min(1).max(512);
 const repository = image.regex(/^[^@]*\/[^:@/]+$|^[^:@/]+$/, 'must have no tag or digest: the version is its tag');
 
@@ -44,11 +45,10 @@ export const hostedSpec = z.object({
     .optional()
     .describe("Images to run in place of the makers' own."),
   storageClass: objectName.optional().describe("Of new clusters' etcd. Default: the platform's default class."),
-  volumeSize: z
-    .string()
-    .regex(/^[1-9][0-9]{0,5}[MGT]i?$/, 'must be like 8Gi')
+  volumeSize: size.optional().describe(`Of new clusters' etcd. Default: ${DEFAULTS.volumeSize}.`),
+  memoryLimit: size
     .optional()
-    .describe(`Of new clusters' etcd. Default: ${DEFAULTS.volumeSize}.`),
+    .describe(`Of each part that grows with its cluster. At least 384Mi. Default: ${DEFAULTS.memoryLimit}.`),
   service: service
     .refine(({ type, host }) => (type === 'NodePort') === Boolean(host), 'takes host with type NodePort, and only then')
     .optional()
@@ -66,6 +66,7 @@ export interface HostedSettings {
   images: typeof DEFAULT_IMAGES;
   storageClass?: string;
   volumeSize: string;
+  memoryLimit: string;
   service: z.output<typeof service> & { type: string };
   directNetworks: string[];
 }
@@ -76,6 +77,7 @@ export function hostedSettings(given: HostedSpec = {}): HostedSettings {
     images: { ...DEFAULT_IMAGES, ...given.images },
     storageClass: given.storageClass,
     volumeSize: given.volumeSize ?? DEFAULTS.volumeSize,
+    memoryLimit: given.memoryLimit ?? DEFAULTS.memoryLimit,
     service: { type: DEFAULTS.serviceType, ...given.service },
     directNetworks: given.directNetworks ?? [],
   };

@@ -1,6 +1,6 @@
 import { type Cluster, type Endpoint, type ProviderOrder, providerOrderOf } from '../../api/cluster.ts';
 import type { HostedSettings } from '../../api/hosted.ts';
-import { Label } from '../../api/keys.ts';
+import { Annotation, Label } from '../../api/keys.ts';
 import { type Obstacle, obstacleIn } from './obstacles.ts';
 import { chooseVersion, newest, nextVersions } from './rollout.ts';
 import { runningIn, type Seen } from './seen.ts';
@@ -40,6 +40,7 @@ export interface Plan {
   endpoints?: Endpoint[];
   /** The newest that an API server has served. */
   version?: string;
+  /** And serves the data that the cluster had. */
   apiServerIsUp: boolean;
   obstacle?: Obstacle;
 }
@@ -53,10 +54,12 @@ export function plan({ cluster, settings, seen, extra }: Inputs): Plan {
   const choice = chooseVersion(settings.versions, cluster.spec.kubernetes?.version, version);
   const storage = storageOf(seen, settings);
   const { etcdIP, serviceIP, address } = seen;
+  const loss = lossOf(cluster, seen, given.volumeUid);
+  const volumeUid = loss ? undefined : seen.claim?.metadata.uid;
 
   const known = over(given, { ...fromSettings(cluster, settings), ...extra, ...storage.values, ...address });
   const target = known.host && etcdIP && serviceIP ? choice.target : undefined;
-  const values = over(known, { etcdIP, serviceIP, ...nextVersions(target, given, running) });
+  const values = over(known, { etcdIP, serviceIP, volumeUid, ...nextVersions(target, given, running) });
   const sets = Object.keys(SETS).filter((set) => SETS[set]?.every((name) => values[name]));
 
   const versions = [...running.apiServers, ...running.controllers].map((instance) => instance.version);
@@ -71,8 +74,8 @@ export function plan({ cluster, settings, seen, extra }: Inputs): Plan {
     order: { sets, values },
     endpoints: endpointsOf(values),
     version,
-    apiServerIsUp: served.length > 0,
-    obstacle: choice.obstacle ?? storage.obstacle ?? progress,
+    apiServerIsUp: served.length > 0 && !loss,
+    obstacle: loss ?? choice.obstacle ?? storage.obstacle ?? progress,
   };
 }
 
@@ -81,11 +84,12 @@ function over(old: Record<string, string>, fresh: Values): Record<string, string
   return { ...old, ...Object.fromEntries(known) };
 }
 
-function fromSettings({ spec }: Cluster, { images, service, directNetworks }: HostedSettings): Values {
+function fromSettings({ spec }: Cluster, { images, service, directNetworks, memoryLimit }: HostedSettings): Values {
   const { podCIDR = [], serviceCIDR = [] } = spec.networking ?? {};
   const to = directNetworks.map((cidr) => ({ ipBlock: { cidr } }));
   return {
     ...Object.fromEntries(Object.entries(images).map(([part, image]) => [`${part}Image`, image])),
+    memoryLimit,
     serviceType: service.type,
     serviceAnnotations: JSON.stringify(service.annotations ?? {}),
     tunnelled: [...PRIVATE, podCIDR, serviceCIDR].flat().join(' '),
@@ -111,6 +115,17 @@ function storageOf(
   if (found) return { values: { storageClass: found.metadata.name, volumeSize } };
   const message = `The platform cluster has no ${wanted ? `StorageClass ${wanted}` : 'default StorageClass'}. Create it, or set spec.hosted.storageClass of the ClusterProvider.`;
   return { obstacle: { reason: 'StorageClassMissing', message } };
+}
+
+/** Sync makes anew whatever is missing, even the namespace with its CAs. An empty cluster must not pass for the old one. */
+function lossOf({ metadata }: Cluster, { claim }: Seen, ranOn: string | undefined): Obstacle | undefined {
+  const uid = claim?.metadata.uid;
+  const hasRun = Boolean(metadata.labels?.[Label.kubernetesVersion]);
+  if (!uid || !hasRun || [ranOn, metadata.annotations?.[Annotation.acceptVolume]].includes(uid)) return undefined;
+  return {
+    reason: 'VolumeReplaced',
+    message: `The volume claim etcd is not the one that this cluster ran on, so its data and its CAs may be new. Restore them, or go on with what is there. Then annotate the Cluster with ${Annotation.acceptVolume}=${uid}.`,
+  };
 }
 
 function addressObstacle({ serviceIP, address }: Seen): Obstacle | undefined {

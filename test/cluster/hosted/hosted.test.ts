@@ -3,6 +3,7 @@ import { Clusters } from '../../../src/api/cluster.ts';
 import { ClusterProviders } from '../../../src/api/cluster-provider.ts';
 import { findCondition } from '../../../src/api/conditions.ts';
 import { Namespaces, Secrets, secretData } from '../../../src/api/core.ts';
+import { Annotation } from '../../../src/api/keys.ts';
 import { ResourceSyncs } from '../../../src/api/resource-sync.ts';
 import { StorageClasses, VolumeClaims } from '../../../src/api/storage.ts';
 import { Deployments, Pods } from '../../../src/api/workloads.ts';
@@ -50,6 +51,8 @@ afterAll(() => land?.stop());
 test('overlapping networks are refused', async () => {
   const { stderr } = await land.run('create', cluster('x', { class: 'hosted', networking: { podCIDR: '10.0.0.0/8' } }));
   expect(stderr).toMatch(/networks-apart: .* overlaps 10.20.0.0\/24/);
+  const widened = { spec: { hosted: { directNetworks: ['172.16.0.0/12'] } } };
+  await expect(land.patch(ClusterProviders, 'hosted', widened)).rejects.toThrow(/networks-apart: .*default\/shop/);
 });
 
 test('each missing thing shows in a condition, and the cluster goes on once it is there', async () => {
@@ -108,6 +111,17 @@ test('another storage class leaves the claim of a cluster as it is', async () =>
   await expect.poll(() => imageOf('kube-scheduler')).toMatch(/^example.com/);
   const { metadata, spec } = await land.get(VolumeClaims, `${namespace}/etcd`);
   expect([metadata.uid, spec]).toEqual([claim.metadata.uid, claim.spec]);
+});
+
+test('a cluster whose volume claim was made anew says so, until that is accepted', async () => {
+  const claim = `${namespace}/etcd`;
+  await land.admin.delete(VolumeClaims, { namespace, name: 'etcd' });
+  await land.patch(VolumeClaims, claim, { metadata: { finalizers: null } });
+  await expect.poll(parts).toMatchObject({ reason: 'VolumeReplaced' });
+  const annotations = { [Annotation.acceptVolume]: (await land.get(VolumeClaims, claim)).metadata.uid };
+  expect((await parts()).message).toContain(Object.entries(annotations)[0].join('='));
+  await land.patch(Clusters, 'shop', { metadata: { annotations } });
+  await expect.poll(parts).not.toMatchObject({ reason: 'VolumeReplaced' });
 });
 
 test('deleting the Cluster removes its namespace', async () => {

@@ -1,7 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { Label } from '../../../src/api/keys.ts';
 import { check, checkObject, checkUpdate } from '../../../src/landscape/judge.ts';
+import { placementOn } from '../../../src/landscape/placement/objections.ts';
+import { requestInfo } from '../../../src/landscape/request-info.ts';
 import { formatViolation } from '../../../src/landscape/rules/rule.ts';
+import { tenancy } from '../../../src/landscape/rules/tenancy.ts';
 import { View } from '../../../src/landscape/view.ts';
 import { indexOf, stored } from '../../support/index-of.ts';
 import { cluster, namespace, needs, pin, profile, provider, purpose, request } from '../../support/objects.ts';
@@ -55,7 +58,8 @@ describe('an object', () => {
     [purpose('x', { classes: ['idle'], template: { spec: { profile: 'small' } } }), /^class-allowed: /],
     [hosted(networks('172.28.0.0/16')), undefined],
     [hosted(networks('172.28.0.0/15')), /^networks-apart: .*172.29.0.0\/20, which is spec.networking.serviceCIDR/],
-    [hosted(networks('10.20.0.128/25')), /^networks-apart: .*the tunnel/],
+    [hosted(networks('10.20.0.0/23')), /^networks-apart: .*the tunnel/],
+    [hosted(networks('10.99.0.0/25')), /^networks-apart: .*smaller than the \/24/],
     [hosted(networks('10.8.0.0/15')), /^networks-apart: .*a direct network/],
     [cluster('x', { class: 'c', ...networks('10.20.0.0/16') }), undefined],
     [claimed('x', { purposes: ['nope'] }), /^known-purpose: /],
@@ -112,4 +116,17 @@ describe('a removal', () => {
   ])('%# gives its verdict', (object, expected) => {
     expectOnly(check('removal', stored(object), view), expected);
   });
+});
+
+test.each([
+  [499, undefined],
+  [500, /^tenancy: .* holds 500 tenant namespaces/],
+])('a further tenant namespace beside %i', (count, expected) => {
+  const tenants = Array.from({ length: count }, (_, i) =>
+    granted(`t${i}`, 'open', 'many', { tenantNamespace: `t${i}` }),
+  );
+  const crowded = new View(indexOf(purpose('open'), claimed('many', { purposes: ['open'] }), tenants));
+  const next = requestInfo(stored(request('next', 'open', { tenantNamespace: 'next' })));
+  const placement = placementOn(crowded.cluster('default/many'), next, stored(purpose('open')), crowded);
+  expectOnly(tenancy.placement(placement, crowded), expected);
 });
