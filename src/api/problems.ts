@@ -18,6 +18,16 @@ export function formatProblem({ path, message }: Problem): string {
   return path.length > 0 ? `${z.core.toDotPath(path)}: ${message}` : message;
 }
 
+const TYPES: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'a mapping',
+  record: 'a mapping',
+};
+
 function plainWords(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.input === undefined) return 'is required';
   if (issue.code === 'invalid_value')
@@ -25,5 +35,19 @@ function plainWords(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'invalid_type' && issue.expected === 'string' && typeof issue.input !== 'object') {
     return `must be text: write "${issue.input}" in quotes`;
   }
+  if (issue.code === 'invalid_type') return wrongType(issue.expected, issue.input);
+  if (issue.code === 'too_big') return bound(issue.inclusive ? 'at most' : 'less than', issue.maximum, issue.origin);
+  if (issue.code === 'too_small') return bound(issue.inclusive ? 'at least' : 'more than', issue.minimum, issue.origin);
   return undefined;
+}
+
+function wrongType(expected: string, input: unknown): string {
+  const literal = expected === 'boolean' ? /^(true|false)$/ : /^-?\d+$/;
+  const quoted = ['boolean', 'number', 'int'].includes(expected) && typeof input === 'string' && literal.test(input);
+  return `must be ${TYPES[expected] ?? expected}${quoted ? `: write ${input} without quotes` : ''}`;
+}
+
+function bound(relation: string, limit: number | bigint, origin: string): string {
+  const unit = { string: 'character', array: 'item' }[origin];
+  return unit ? `must have ${relation} ${limit} ${unit}${limit === 1 ? '' : 's'}` : `must be ${relation} ${limit}`;
 }

@@ -73,7 +73,6 @@ export const purposeSpec = z
       context.addIssue({ code: 'custom', path: ['template', 'metadata', 'labels'], message });
     }
   });
-export type PurposeSpec = z.output<typeof purposeSpec>;
 
 export type Purpose = Resource<typeof purposeSpec>;
 

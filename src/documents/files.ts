@@ -5,6 +5,9 @@ import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
 import { checkSize, LIMITS } from './limits.ts';
 
+/** The name of standard input in messages. */
+export const STDIN = 'stdin';
+
 const EXTENSIONS = ['.yaml', '.yml', '.json'];
 
 /** A file stands for itself, whatever its name. A folder stands for its YAML and JSON files, in name order. */
@@ -17,6 +20,18 @@ export async function readText(path: string): Promise<string> {
   // A pipe has no size to check first, so read just past the limit.
   const bytes = await buffer(createReadStream(path, { end: LIMITS.bytes })).catch(unreadable(path));
   return decodeText(bytes, path);
+}
+
+/** Stops at the limit, so that a stream without an end is refused too. */
+export async function readBytes(stream: AsyncIterable<Uint8Array>, check: (size: number) => void): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    check(size);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }
 
 export function decodeText(bytes: Uint8Array, source: string): string {
@@ -42,7 +57,7 @@ async function listFolder(folder: string, recursive: boolean, visited: Set<strin
     const stats = await stat(path).catch(() => undefined);
     if (stats?.isDirectory()) {
       if (recursive) files.push(...(await listFolder(path, recursive, visited)));
-    } else if (EXTENSIONS.includes(extname(name))) {
+    } else if (EXTENSIONS.includes(extname(name).toLowerCase())) {
       files.push(path);
     }
   }

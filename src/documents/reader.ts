@@ -69,8 +69,17 @@ function parseValues(text: string, source: string): unknown[] {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw new Error(`${source}: ${(error as Error).message}`);
     // The exception holds the whole text, so it is not kept as the cause.
-    throw new Error(`${source}:${(error.mark?.line ?? 0) + 1}: ${error.reason.replace(/\s+/g, ' ')}`);
+    throw new Error(`${source}:${(error.mark?.line ?? 0) + 1}: ${causeOf(error, text)}`);
   }
+}
+
+/** The parser reports where it gave up, which for the commonest slips is not what went wrong. */
+function causeOf({ reason }: YAMLException, text: string): string {
+  if (reason.includes('maxDepth')) return `nested deeper than ${LIMITS.depth} levels`;
+  if (reason === 'duplicated mapping key') return `${reason}; remove one, or put "---" between two documents`;
+  const space = text.indexOf('\u00a0');
+  const hint = space < 0 ? '' : `; line ${text.slice(0, space).split('\n').length} has a non-breaking space`;
+  return reason.replace(/\s+/g, ' ') + hint;
 }
 
 function flatten(document: Document): Document[] {

@@ -29,6 +29,9 @@ interface Reading {
 const PROBLEMS_SHOWN = 10;
 const LOOSE_LIST = 'is a list of objects without "kind: List". Make them its items, or put "---" between them.';
 
+const groupOf = (apiVersion: string): string | undefined => apiVersion.split('/')[0];
+const GROUPS = new Set(DEFINITIONS.map(({ apiVersion }) => groupOf(apiVersion)));
+
 const metadata = z
   .object({
     name: objectName,
@@ -122,10 +125,21 @@ function isLooseList(value: unknown): boolean {
 }
 
 /** A slip in `kind` or `apiVersion` must not hide an object from the audit. */
-function slipsInHead({ apiVersion, kind }: Record<string, unknown>): Problem[] {
+function slipsInHead(value: Record<string, unknown>): Problem[] {
+  const { apiVersion, kind } = value;
+  const miscased = Object.keys(value).find((key) => key !== 'kind' && key.toLowerCase() === 'kind');
+  if (miscased && DEFINITIONS.some((known) => known.kind === value[miscased])) {
+    return [{ path: [miscased], message: 'must be written "kind"' }];
+  }
   const meant = DEFINITIONS.find((known) => known.kind === kind);
   if (meant) {
-    const near = typeof apiVersion !== 'string' || didYouMean(apiVersion, [meant.apiVersion]) !== '';
+    if (apiVersion === meant.apiVersion) return [];
+    // Other projects have a Cluster or a Policy too, but in a group of their own.
+    const near =
+      typeof apiVersion !== 'string' ||
+      !apiVersion.includes('/') ||
+      GROUPS.has(groupOf(apiVersion)) ||
+      didYouMean(apiVersion, [meant.apiVersion]) !== '';
     return near ? [{ path: ['apiVersion'], message: `must be ${meant.apiVersion} for a ${meant.kind}` }] : [];
   }
   const siblings = DEFINITIONS.filter((known) => known.apiVersion === apiVersion).map((known) => known.kind);

@@ -1,9 +1,7 @@
-import { decodeText } from '../../documents/files.ts';
+import { decodeText, readBytes, STDIN } from '../../documents/files.ts';
 import { checkSize } from '../../documents/limits.ts';
 import { type Document, readDocumentFiles, readDocuments } from '../../documents/reader.ts';
 import { type FileObject, objectsIn } from './objects.ts';
-
-const STDIN = 'stdin';
 
 /** Reads files, folders with all below them, and standard input for `-`. */
 export async function readFileObjects(paths: readonly string[], namespace: string): Promise<FileObject[]> {
@@ -16,12 +14,6 @@ export async function readFileObjects(paths: readonly string[], namespace: strin
 }
 
 async function readStandardInput(): Promise<Document[]> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of process.stdin as AsyncIterable<Buffer>) {
-    size += chunk.length;
-    checkSize(size, STDIN);
-    chunks.push(chunk);
-  }
-  return readDocuments(decodeText(Buffer.concat(chunks), STDIN), STDIN);
+  const bytes = await readBytes(process.stdin, (size) => checkSize(size, STDIN));
+  return readDocuments(decodeText(bytes, STDIN), STDIN);
 }

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
-import { decodeText } from '../../documents/files.ts';
+import { decodeText, readBytes, STDIN } from '../../documents/files.ts';
 import { type Document, readDocumentFiles, readDocuments } from '../../documents/reader.ts';
 import { download, shownUrl } from './download.ts';
 import { MAX_MANIFEST_BYTES, tooLarge } from './limits.ts';
 
 /** Where a manifest is. */
 export interface Input {
-  /** A file, a folder, an https URL, or `-` for standard input. */
+  /** A file, a folder with all below it, an https URL, or `-` for standard input. */
   location: string;
   /** In lower-case hex. Only for a URL. */
   sha256?: string;
@@ -22,8 +22,8 @@ export interface Published {
 export async function readPublished({ location, sha256 }: Input): Promise<Published> {
   if (isUrl(location)) return readUrl(location, sha256);
   if (sha256) throw new Error('--sha256 checks a download. Drop it, or give a URL.');
-  if (location !== '-') return { origin: basename(location), documents: await readDocumentFiles([location]) };
-  return parse(await collect(process.stdin, 'standard input'), 'standard input');
+  if (location === '-') return parse(await collect(process.stdin, STDIN), STDIN);
+  return { origin: basename(location), documents: await readDocumentFiles([location], { recursive: true }) };
 }
 
 export function isUrl(location: string): boolean {
@@ -48,14 +48,8 @@ function parse(bytes: Buffer, origin: string): Published {
   return { origin, documents: readDocuments(decodeText(bytes, origin), origin) };
 }
 
-/** Stops at the limit, so that a stream without an end is refused too. */
-async function collect(stream: AsyncIterable<Uint8Array>, origin: string): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of stream) {
-    size += chunk.length;
+function collect(stream: AsyncIterable<Uint8Array>, origin: string): Promise<Buffer> {
+  return readBytes(stream, (size) => {
     if (size > MAX_MANIFEST_BYTES) throw tooLarge(origin);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  });
 }

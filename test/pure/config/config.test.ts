@@ -103,7 +103,7 @@ helmDeployer: {platformService: {replicas: 2}}`);
       ['managedControlPlane:\n  exposedEndpoints:\n  - name: a\n    rename: b'],
       '1.yaml:4: managedControlPlane.exposedE',
     ],
-    [[BASE.replace('20', '-1'), 'scheduler: {scope: Cluster}'], `1.yaml:4: ${at}.tenancyCount: Too small`],
+    [[BASE.replace('20', '-1'), 'scheduler: {scope: Cluster}'], `1.yaml:4: ${at}.tenancyCount: must be at least 0`],
     [[BASE, mapping({ tenancyCount: 'many' })], `2.yaml:1: ${at}.tenancyCount:`],
     [[BASE.replace('Shared', 'Exclusive')], `1.yaml:4: ${at}.tenancyCount: must be 0 with an Exclusive template`],
     [[`${BASE}          kubernetes: {version: 1.30}`], `1.yaml:11: ${at}.template.spec.kubernetes.version: must be in`],

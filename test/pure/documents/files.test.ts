@@ -27,9 +27,9 @@ async function sources(paths: string[], recursive = false) {
 }
 
 test('a folder gives its YAML and JSON files in name order', async () => {
-  write('c.json', 'a.yml', 'README.md', 'b/inner.yaml', 'd.yaml');
-  expect(await sources(['.'])).toEqual(['a.yml', 'c.json', 'd.yaml']);
-  expect(await sources(['.'], true)).toEqual(['a.yml', 'b/inner.yaml', 'c.json', 'd.yaml']);
+  write('c.json', 'a.yml', 'README.md', 'b/inner.yaml', 'd.YAML');
+  expect(await sources(['.'])).toEqual(['a.yml', 'c.json', 'd.YAML']);
+  expect(await sources(['.'], true)).toEqual(['a.yml', 'b/inner.yaml', 'c.json', 'd.YAML']);
 });
 
 test('named files are read in the order given, whatever their extension', async () => {

@@ -115,13 +115,14 @@ describe('refusals', () => {
 
   test.each([
     ['bad indentation', 'a: 1\n---\nb:\n  c: 1\n d: 2\n', /^f\.yaml:5: bad indentation[^\n]*$/],
-    ['a duplicate key', 'a: 1\nb: 2\na: 3\n', /^f\.yaml:3: duplicated mapping key$/],
-    ['a duplicate key in JSON', '{"a": 1,\n"a": 2}', /^f\.yaml:2: duplicated mapping key$/],
+    ['a duplicate key', 'a: 1\nb: 2\na: 3\n', /^f\.yaml:3: duplicated mapping key; .*"---"/],
+    ['a non-breaking space', 'a: 1\nb:\u00a02\nc: 3\n', /^f\.yaml:\d: .*; line 2 has a non-breaking space$/],
+    ['a duplicate key in JSON', '{"a": 1,\n"a": 2}', /^f\.yaml:2: duplicated mapping key/],
     ['an unknown anchor', 'a: 1\nb: *c', /^f\.yaml:2: unidentified alias "c"$/],
     ['a template', 'a: 1\nb: {{ name }}\n', /^f\.yaml:2: a key must be text/],
     ['a List without a list', 'kind: List\nitems: 3', /^f\.yaml:2: the items of a List must be a list$/],
     ['a cycle', 'a: &a\n  b: *a', /^f\.yaml:2: an alias refers to a value that contains it$/],
-    ['deep nesting', '['.repeat(100_000), /^f\.yaml:1: nesting exceeded maxDepth \(200\)$/],
+    ['deep nesting', '['.repeat(100_000), /^f\.yaml:1: nested deeper than 200 levels$/],
     ['deep nesting through aliases', chain(300, (alias) => `[${alias}]`), /^f\.yaml:\d+: aliases nest deeper than 200/],
     ['an alias bomb', chain(30, (alias) => `[${Array(9).fill(alias)}]`), /^f\.yaml:8: aliases expand to more than 16/],
     ['a flood of one long text', `- &a ${'x'.repeat(2 ** 20)}\n${'- *a\n'.repeat(99)}`, /^f\.yaml:17: aliases expand/],
