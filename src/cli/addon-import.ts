@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { examples, type GlobalFlags } from './flags.ts';
+import { examples, type GlobalFlags, parseList } from './flags.ts';
 
 interface ImportFlags extends GlobalFlags {
   purposes?: string[];
@@ -24,7 +24,7 @@ export function importCommand(): Command {
   return new Command('import')
     .summary('turn a manifest into an addon, or update one')
     .description(
-      'Turns a manifest into an addon. Importing again updates it, and keeps the settings that are not given.',
+      'Turns a manifest into an addon. Importing again updates it, and keeps the settings that are not given. Its sources go into the namespace of -n.',
     )
     .usage('[options] [name] <location>')
     .argument('<name>', "the addon's name (default: the file's)")
@@ -45,10 +45,6 @@ export function importCommand(): Command {
     .action((first: string, second: string | undefined, _flags, command: Command) =>
       runImport(first, second, command.optsWithGlobals()),
     );
-}
-
-function parseList(text: string): string[] {
-  return text.split(/[\s,]+/).filter(Boolean);
 }
 
 function parseChecksum(text: string): string {

@@ -2,7 +2,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Choice } from '../sync/addons/switching.ts';
 import { importCommand } from './addon-import.ts';
 import { examples, type GlobalFlags, parseName } from './flags.ts';
-import { givenNamespace } from './namespaces.ts';
+import { allNamespacesFlag, shownNamespace } from './namespaces.ts';
 import { type Format, formatted, outputFlag } from './output.ts';
 
 interface ListFlags extends GlobalFlags {
@@ -20,6 +20,7 @@ export function addonCommand(): Command {
     .command('list')
     .description('show the addons, or with --cluster all sets of one cluster and how they are doing')
     .addOption(clusterFlag())
+    .addOption(allNamespacesFlag())
     .addOption(outputFlag())
     .addHelpText('after', examples('berth addon list', 'berth addon list --cluster team-a/shop'))
     .action((_flags, command: Command) => list(command.optsWithGlobals(), clusterOf(command)));
@@ -40,7 +41,7 @@ export function addonCommand(): Command {
   addon.addCommand(importCommand().copyInheritedSettings(addon));
   addon
     .command('remove')
-    .description('delete an imported addon and its sources')
+    .description('delete an imported addon, and its sources in the namespace of -n')
     .argument('<name>', 'the addon', parseName)
     .option('--force', 'even if clusters have it enabled: it is uninstalled from them')
     .addHelpText('after', examples('berth addon remove canal'))
@@ -60,7 +61,7 @@ function clusterFlag(): Option {
 
 /** Without -n, a name alone will do where only one Cluster has it. */
 function clusterOf(command: Command): string | undefined {
-  const [{ cluster }, namespace] = [command.opts<ListFlags>(), givenNamespace(command)];
+  const [{ cluster }, namespace] = [command.opts<ListFlags>(), shownNamespace(command)];
   return cluster && namespace && !cluster.includes('/') ? `${namespace}/${cluster}` : cluster;
 }
 

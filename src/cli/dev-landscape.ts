@@ -46,6 +46,7 @@ export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal
     const log = pino(destination(folder.log));
     const port = await getPort({ host });
     const outside = { url: `https://${host}:${port}`, dir: folder.berth };
+    progress('Installing Berth');
     await install(admin, { namespace, preset, config, class: 'local', outside, report: (line) => log.info(line) });
 
     const account = await loadConnection({ kubeconfig: join(folder.berth, 'kubeconfig') });
@@ -71,6 +72,7 @@ export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal
     );
     await awaitLandscape(admin, namespace, stop.signal);
     await copyFile(plane.kubeconfig, folder.kubeconfig);
+    progress('Waiting for the onboarding cluster');
     const obstacle = await onboarding.untilUsable(stop.signal);
     if (obstacle) progress(`Going on without an onboarding cluster: ${obstacle.replace(/\s+/g, ' ')}`);
 

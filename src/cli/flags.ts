@@ -13,11 +13,16 @@ export function addGlobalFlags(program: Command): Command {
     .option('--kubeconfig <file>', 'kubeconfig of the platform cluster (default: as for kubectl)')
     .option('--context <name>', 'context in that kubeconfig')
     .addOption(
-      new Option('-n, --namespace <name>', "Berth's own namespace, unless the command says otherwise")
+      new Option('-n, --namespace <name>', "the namespace meant; the default holds only where that is Berth's own")
         .env('POD_NAMESPACE')
         .default(DEFAULT_NAMESPACE)
         .argParser(parseName),
     );
+}
+
+/** To kubectl `-o=json` is `-o json`. Commander would make the `=` part of the value. */
+export function asKubectlReads(argument: string): string {
+  return argument.replace(/^(-[fno])=(?=.)/, '$1');
 }
 
 export function examples(...lines: string[]): string {

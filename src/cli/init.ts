@@ -49,7 +49,12 @@ export function initCommand(): Command {
 async function init(flags: InitFlags): Promise<void> {
   const { webhookUrl: url, out: dir } = flags;
   if (Boolean(url) !== Boolean(dir)) throw new Error('--webhook-url and --out go together. Give both, or neither.');
-  if (flags.dryRun) return printConfig(flags);
+  if (flags.dryRun) {
+    await printConfig(flags);
+    const production = flags.preset ? flags.preset === 'production' : !flags.config && !flags.configmapName;
+    if (production && !flags.class) process.stderr.write('A first install also needs --class, or another --preset.\n');
+    return;
+  }
   const { loadConnection } = await import('../kube/connection.ts');
   const { install } = await import('../install/install.ts');
   const { checkConnection, withAdvice } = await import('./diagnosis.ts');

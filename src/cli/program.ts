@@ -40,6 +40,11 @@ export function berthProgram(name = 'berth'): Command {
   ]) {
     program.addCommand(verb.copyInheritedSettings(program));
   }
+  program
+    .command('version')
+    .summary('print the version')
+    .addHelpText('after', examples('berth version'))
+    .action(() => void process.stdout.write(`${version}\n`));
   addCompletion(program);
   return program;
 }

@@ -40,7 +40,7 @@ async function status(flags: StatusFlags, namespace: string | undefined): Promis
 
   const { followSnapshots } = await import('../state/follow-snapshots.ts');
   const { default: pino } = await import('pino');
-  const log = pino({ level: 'warn' }, process.stderr);
+  const log = pino({ level: 'warn' }, { write: (line) => process.stderr.write(plainWarning(line)) });
   await untilShutdown((signal) =>
     withClient(flags, async (client) => {
       let last: string | undefined;
@@ -51,6 +51,11 @@ async function status(flags: StatusFlags, namespace: string | undefined): Promis
       }
     }),
   );
+}
+
+function plainWarning(line: string): string {
+  const { msg, err } = JSON.parse(line) as { msg: string; err?: { message: string } };
+  return `warning: ${[msg, err?.message].filter(Boolean).join(': ')}\n`;
 }
 
 /** A terminal shows the latest table alone. Anything else gets a stream. */

@@ -1,11 +1,19 @@
 import { KubeClient } from '../kube/client.ts';
 import { type ConnectionOptions, loadConnection } from '../kube/connection.ts';
+import { checkConnection, withAdvice } from './diagnosis.ts';
+
+const explained = withAdvice({
+  credentials: 'Log in again, or check --kubeconfig and --context.',
+  rights: 'Ask an administrator for that right.',
+});
 
 /** For a verb that makes a few calls and ends. */
 export async function withClient<T>(flags: ConnectionOptions, work: (client: KubeClient) => Promise<T>): Promise<T> {
-  const client = new KubeClient(await loadConnection(flags));
+  const connection = await loadConnection(flags);
+  await checkConnection(connection).catch(explained);
+  const client = new KubeClient(connection);
   try {
-    return await work(client);
+    return await work(client).catch(explained);
   } finally {
     await client.close();
   }

@@ -29,9 +29,12 @@ export function startSuite(shared: { land: TestLandscape }) {
 
   /** The one line with which the command fails. */
   async function failureOf(verb, flags) {
-    const usual = [`--kubeconfig=${join(shared.land.certDir, 'kubeconfig')}`, '--certificates=own'];
-    const own = verb === 'run' ? ['--listen=127.0.0.1:0', '--controllers=scheduler'] : ['--preset=none'];
-    const { code, stderr } = await berth([verb, ...usual, ...own, ...[flags].flat()]);
+    const usual = `--kubeconfig=${join(shared.land.certDir, 'kubeconfig')}`;
+    const own = {
+      run: ['--certificates=own', '--listen=127.0.0.1:0', '--controllers=scheduler'],
+      init: ['--certificates=own', '--preset=none'],
+    };
+    const { code, stderr } = await berth([verb, usual, ...(own[verb] ?? []), ...[flags].flat()]);
     expect([code, stderr]).toEqual([1, expect.stringMatching(/^error: .*\n$/)]);
     return stderr;
   }
@@ -47,6 +50,8 @@ export function startSuite(shared: { land: TestLandscape }) {
     ['run', 'a port in use', () => `--listen=${taken()}`, /Cannot listen on .*EADDRINUSE.*choose another/],
     ['run', 'a metrics port in use', () => `--metrics-bind-address=${taken()}`, /Cannot listen on /],
     ['run', 'no server', nowhere, /ECONNREFUSED.*Check --kubeconfig/],
+    ['status', 'no server', async () => [await nowhere(), '--watch'], /ECONNREFUSED.*Check --kubeconfig/],
+    ['status', 'no rights', asNobody, /nobody" cannot list .*Ask an administrator/],
     ['init', "another cluster's CA", otherCa, /certificate.*Check --kubeconfig/],
     ['run', 'a stale token', () => kubeconfig({ user: { token: 'stale' } }), /not accept the credentials.*new token/],
     ['run', 'no rights', asNobody, /nobody" cannot list .*Run as the service account berth-system\/berth/],

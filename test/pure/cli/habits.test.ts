@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { completions } from '../../../src/cli/completion.ts';
+import { asKubectlReads } from '../../../src/cli/flags.ts';
 import { berthProgram } from '../../../src/cli/program.ts';
 import { commandsOf } from '../../support/commands.ts';
 
@@ -27,6 +28,15 @@ test.each(commandsOf(berthProgram()).map(([name]) => name))('%s --help has examp
   for (const args of examples.filter((example) => !example.endsWith('--help'))) {
     expect(() => idleProgram().parse(args.split(/ +/), { from: 'user' }), args).not.toThrow();
   }
+});
+
+test.each([
+  ['audit -o=json -f=a=b.yaml -n=team', 'audit', { output: 'json', filename: ['a=b.yaml'], namespace: 'team' }],
+  ['addon import x --purposes a --purposes b,c', 'addon import', { purposes: ['a', 'b', 'c'] }],
+  ['addon list -A', 'addon list', { allNamespaces: true }],
+])('"berth %s" is read as kubectl would', (line, verb, flags) => {
+  const program = idleProgram().parse(line.split(' ').map(asKubectlReads), { from: 'user' });
+  expect(new Map(commandsOf(program)).get(`berth ${verb}`).optsWithGlobals()).toMatchObject(flags);
 });
 
 test.each([
