@@ -57,7 +57,7 @@ async function unreadableSources({ spec }: ResourceSet, user: User, { client }: 
     .map(sourceRef)
     .map(async ({ kind, namespace, name }, index): Promise<Problem[]> => {
       if (await isAllowed(client, user, { verb: 'get', group: '', resource: kind.plural, namespace, name })) return [];
-      const message = `${user.username} may not read ${kind.kind} ${keyOf({ namespace, name })}, so may not make it a source`;
+      const message = `${user.username} may not read ${kind.kind} ${keyOf({ namespace, name })}, so may not make it a source. Ask for that right, or have an administrator apply the set`;
       return [{ path: ['spec', 'from', index], message }];
     });
   return (await Promise.all(problems)).flat();
@@ -81,7 +81,8 @@ async function cycleProblems({ metadata, spec }: ResourceSet, { client }: State)
 function settingProblems({ metadata, spec }: ResourceSet): Problem[] {
   const problems = templateProblems({ spec: { certificates: spec.certificates } });
   if (spec.mode === 'Addon' && metadata.name.length > MAX_ADDON_NAME) {
-    problems.push({ path: ['metadata', 'name'], message: `an Addon's name may have ${MAX_ADDON_NAME} characters` });
+    const message = `an Addon's name may have ${MAX_ADDON_NAME} characters, and this has ${metadata.name.length}. Shorten it`;
+    problems.push({ path: ['metadata', 'name'], message });
   }
   for (const [index, { namespace }] of (spec.certificates ?? []).entries()) {
     if (spec.target === 'ClusterNamespace' && namespace && !OWN_NAMESPACE.test(namespace)) {
@@ -123,7 +124,7 @@ async function scopeProblems(manifests: Manifest[], { client }: State): Promise<
       );
     if (!(await scopes.get(id))) {
       return [
-        `${locate(['kind'])}: ${object.kind} is cluster-scoped, and a ClusterNamespace set holds only namespaced objects`,
+        `${locate(['kind'])}: ${object.kind} is cluster-scoped, and a ClusterNamespace set holds only namespaced objects. Move it to a set with target UserCluster`,
       ];
     }
     const { namespace } = object.metadata;

@@ -66,7 +66,7 @@ export class AdmissionMetrics {
     if (dryRun || (answer.allowed && webhook !== (request ? 'mutate' : 'validate'))) return;
     const { verdict = 'admitted', rules } = answer.auditAnnotations ?? {};
     this.#decisions.inc({ kind: kind.kind, operation, verdict });
-    for (const [rule = '', action = 'Wait'] of rules?.split(',').map((entry) => entry.split('=')) ?? []) {
+    for (const [rule = '', action = ''] of rules?.split(',').map((entry) => entry.split('=')) ?? []) {
       this.#violations.inc({ rule: this.#rule(rule), action });
     }
     if (request && webhook === 'mutate' && verdict !== 'invalid') {

@@ -35,5 +35,7 @@ test('the scheduler and the extender run as pods, take a node for a tenant, and 
   await expect.poll(taken).toEqual([]);
   await admin.patch(Purposes, { name: 'workload' }, { spec: { nodeIsolation: 'None' } });
   await expect.poll(() => names('namespace berth-isolation --ignore-not-found')).toEqual([]);
-  await expect.poll(() => names('validatingadmissionpolicies')).not.toContainEqual(expect.stringContaining('berth-required-objects'));
+  await expect
+    .poll(() => names('validatingadmissionpolicies'))
+    .not.toContainEqual(expect.stringContaining('berth-required-objects'));
 });

@@ -24,7 +24,7 @@ const FILTERS: readonly Filter[] = [
     name: 'terminating',
     objection: ({ cluster }, { landscape }) =>
       (cluster.terminating || landscape.isRetiring(cluster.key)) && 'is being deleted',
-    advice: 'Use another cluster.',
+    advice: 'Name another Cluster, or leave spec.clusterRef out so that Berth chooses.',
   },
   {
     name: 'unschedulable',

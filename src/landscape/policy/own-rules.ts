@@ -93,7 +93,7 @@ function run(kind: string, object: KubeObject, subject: string, catalog: Catalog
         about: metadata.name,
         action: rule.action,
         message: `${subject}: ${cause.replace(/\s+/g, ' ').trim().replace(/\.$/, '')}`,
-        advice: `Meet the rule, or have an administrator ${result ? 'repair it' : 'add an exception'} in Policy ${metadata.name}.`,
+        advice: `An administrator can ${result ? 'repair the rule' : 'add an exception'} in Policy ${metadata.name}.`,
         doubt:
           namespace && rule.expression?.includes('namespaceObject')
             ? { kind: Namespaces, ref: { name: namespace } }

@@ -32,8 +32,8 @@ export const immutable: Rule = {
         .filter((field) => !isDeepStrictEqual(old[field], given[field]))
         .map((field) => ({
           rule,
-          message: `spec.${field} of ClusterRequest ${key} cannot change`,
-          advice: 'File a new request, and delete this one when its cluster is no longer needed.',
+          message: `spec.${field} of ClusterRequest ${key} cannot change from ${shownAt(before, field)}`,
+          advice: 'Put that back. Or file a new request, and delete this one when its cluster is no longer needed.',
         }));
     }
     if (isA(AccessRequests, before) && isA(AccessRequests, after)) {
@@ -41,13 +41,18 @@ export const immutable: Rule = {
         .filter((field) => before.spec[field] && !isDeepStrictEqual(before.spec[field], after.spec[field]))
         .map((field) => ({
           rule,
-          message: `spec.${field} of AccessRequest ${key} cannot change`,
-          advice: 'File another AccessRequest instead.',
+          message: `spec.${field} of AccessRequest ${key} cannot change from ${shownAt(before, field)}`,
+          advice: 'Put that back, or file another AccessRequest.',
         }));
     }
     return [];
   },
 };
+
+function shownAt({ spec }: { spec: object }, path: string): string {
+  const value = path.split('.').reduce<unknown>((parent, field) => Object(parent)[field], spec);
+  return JSON.stringify(value) ?? 'being absent';
+}
 
 function setOnce({ spec }: Cluster, withNetworks: boolean): Record<string, string | undefined> {
   const networks = Object.entries((withNetworks && spec.networking) || {});
