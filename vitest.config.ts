@@ -1,9 +1,13 @@
 import { defineConfig } from 'vitest/config';
 
+const withoutServers = { isolate: false, maxWorkers: 2, testTimeout: 60_000 };
+
 const againstRealServers = {
   globalSetup: ['test/support/global-setup.ts'],
-  // Each file runs a control plane of its own, so more at once only starve each other.
-  maxWorkers: 2,
+  // Each file runs a control plane of its own, and spends half of its time waiting for Kubernetes' timers.
+  maxWorkers: 4,
+  // Kubernetes' programs then use a quarter less CPU.
+  env: { GOGC: '400' },
   sequence: { groupOrder: 1 },
   testTimeout: 120_000,
   hookTimeout: 180_000,
@@ -35,7 +39,8 @@ const e2e = {
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'pure', include: ['test/pure/**/*.test.ts'], isolate: false, testTimeout: 60_000 } },
+      { test: { name: 'pure', include: ['test/pure/**/*.test.ts'], ...withoutServers } },
+      { test: { name: 'local', include: ['test/local/**/*.test.ts'], ...withoutServers } },
       { test: { name: 'cluster', include: ['test/cluster/**/*.test.ts'], ...againstRealServers } },
       { test: { name: 'races', include: ['test/races/**/*.test.ts'], ...againstRealServers, ...alone } },
       ...(process.env.BERTH_PACKAGING ? [packaging] : []),

@@ -116,7 +116,6 @@ test('another storage class leaves the claim of a cluster as it is', async () =>
 test('a cluster whose volume claim was made anew says so, until that is accepted', async () => {
   const claim = `${namespace}/etcd`;
   await land.admin.delete(VolumeClaims, { namespace, name: 'etcd' });
-  await land.patch(VolumeClaims, claim, { metadata: { finalizers: null } });
   await expect.poll(parts).toMatchObject({ reason: 'VolumeReplaced' });
   const annotations = { [Annotation.acceptVolume]: (await land.get(VolumeClaims, claim)).metadata.uid };
   expect((await parts()).message).toContain(Object.entries(annotations)[0].join('='));

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createAuthority } from '../../../src/pki/certificates.ts';
-import { certificatesIn, isTrustedBy } from '../../../src/pki/identity.ts';
-import { Rollover } from '../../../src/pki/rollover.ts';
-import { newIdentity } from '../../support/certificates.ts';
+import { createAuthority } from '../../src/pki/certificates.ts';
+import { certificatesIn, isTrustedBy } from '../../src/pki/identity.ts';
+import { Rollover } from '../../src/pki/rollover.ts';
+import { newIdentity } from '../support/certificates.ts';
 
 const SETTLE = 1000;
 const START = Date.now();

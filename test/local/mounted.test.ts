@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { createSecureContext } from 'node:tls';
 import { pino } from 'pino';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { mountedCertificates } from '../../../src/install/certificate-source.ts';
-import { certificatesIn } from '../../../src/pki/identity.ts';
-import { mount, newIdentity } from '../../support/certificates.ts';
+import { mountedCertificates } from '../../src/install/certificate-source.ts';
+import { certificatesIn } from '../../src/pki/identity.ts';
+import { mount, newIdentity } from '../support/certificates.ts';
 
 const dir = await mkdtemp(join(tmpdir(), 'berth-mounted-'));
 afterAll(() => rm(dir, { recursive: true }));

@@ -2,7 +2,7 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Supervised, type SupervisedOptions } from '../../../src/processes/supervised.ts';
+import { Supervised, type SupervisedOptions } from '../../src/processes/supervised.ts';
 
 const PATIENT = { timeout: 30_000 };
 

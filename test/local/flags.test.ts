@@ -2,11 +2,11 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { initCommand } from '../../../src/cli/init.ts';
-import { controllersMeant, INERT_IN_INIT, INERT_IN_RUN, withoutEffect } from '../../../src/cli/operator-flags.ts';
-import { runCommand } from '../../../src/cli/run.ts';
-import { filesOf } from '../../support/audit.ts';
-import { berth } from '../../support/berth.ts';
+import { initCommand } from '../../src/cli/init.ts';
+import { controllersMeant, INERT_IN_INIT, INERT_IN_RUN, withoutEffect } from '../../src/cli/operator-flags.ts';
+import { runCommand } from '../../src/cli/run.ts';
+import { filesOf } from '../support/audit.ts';
+import { berth } from '../support/berth.ts';
 
 function parsed(command, line) {
   const quiet = command.exitOverride().configureOutput({ writeErr() {} });

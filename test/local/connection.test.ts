@@ -2,8 +2,8 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { type Connection, inClusterConnection, loadConnection } from '../../../src/kube/connection.ts';
-import type { TokenSource } from '../../../src/kube/credentials.ts';
+import { type Connection, inClusterConnection, loadConnection } from '../../src/kube/connection.ts';
+import type { TokenSource } from '../../src/kube/credentials.ts';
 
 let dir: string;
 

@@ -2,8 +2,8 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, rmSync, utimesSync, wr
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { PROGRAM_NAMES } from '../../../src/processes/conda.ts';
-import { findPrograms } from '../../../src/processes/programs.ts';
+import { PROGRAM_NAMES } from '../../src/processes/conda.ts';
+import { findPrograms } from '../../src/processes/programs.ts';
 
 let dir: string;
 let env: NodeJS.ProcessEnv;

@@ -6,8 +6,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { createAuthority, issueCertificate } from '../../../src/pki/certificates.ts';
-import { berth } from '../../support/berth.ts';
+import { createAuthority, issueCertificate } from '../../src/pki/certificates.ts';
+import { berth } from '../support/berth.ts';
 
 const MANIFEST = 'apiVersion: v1\nkind: Namespace\nmetadata: {name: app}\n';
 const SHA256 = createHash('sha256').update(MANIFEST).digest('hex');
