@@ -26,9 +26,9 @@ export class Holder {
       connector = connectorFor(identity.current);
     });
     this.#agent = new Agent({
-      // A handshake costs more than a decision, so a burst is pipelined over a few connections that stay.
-      connections: 4,
-      pipelining: 64,
+      // A handshake costs more than a decision, so a burst queues for connections that stay. It is not pipelined:
+      // Node's TLS server drops a connection on which many answers wait.
+      connections: 32,
       keepAliveTimeout: 60_000,
       connect: (options, connected) => connector(options, connected),
     });
@@ -40,7 +40,7 @@ export class Holder {
     if (!address) return undefined;
     const deadline = new Deadline(patienceMs - RESERVE_MS);
     try {
-      // The call is left to run on, because aborting it would break the others on its connection.
+      // The call is left to run on, because aborting it would cost its connection.
       return await unlessAborted(this.#post(address, path, review, patienceMs), deadline.signal);
     } catch (error) {
       this.log.warn({ address, error: messageOf(error) }, 'Cannot reach the Lease holder');
@@ -62,9 +62,6 @@ export class Holder {
       headers: { 'content-type': 'application/json' },
       body: JSON.stringify(review),
       headersTimeout: patienceMs + RESERVE_MS,
-      // A repeat replaces its own hold.
-      idempotent: true,
-      blocking: false,
     });
     const reply = await body.text();
     if (statusCode !== 200) throw new Error(`HTTP ${statusCode}: ${reply.trim()}`);
