@@ -3,7 +3,7 @@ import { type Kind, type KubeObject, keyOf, type ObjectRef } from '../api/meta.t
 import { pause } from './abort.ts';
 import type { KubeClient, Scope } from './client.ts';
 import { hasStatus, messageOf } from './errors.ts';
-import { type Change, Store } from './store.ts';
+import { type Change, Store, slim } from './store.ts';
 import type { CallOptions } from './transport.ts';
 
 export interface InformerOptions<T = KubeObject> extends Scope {
@@ -45,7 +45,8 @@ export class Informer<T extends KubeObject> {
     this.#log = log.child({ informer: kind.kind });
     this.#silenceMs = silenceMs;
     this.#pageSize = pageSize;
-    this.#transform = transform ?? ((object) => object);
+    // The store would slim them too, but only once it has the whole list.
+    this.#transform = transform ?? slim;
   }
 
   /**

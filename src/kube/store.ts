@@ -163,7 +163,7 @@ function isGone(object: KubeObject): boolean {
 }
 
 /** managedFields are often half of an object, and nothing reads them from a cache. */
-function slim<T extends KubeObject>(object: T): T {
+export function slim<T extends KubeObject>(object: T): T {
   if (!('managedFields' in object.metadata)) return object;
   const { managedFields: _, ...metadata } = object.metadata;
   return { ...object, metadata };
