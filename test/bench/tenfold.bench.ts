@@ -36,9 +36,9 @@ async function placing(count: number): Promise<Cost> {
 
 async function syncing(count: number): Promise<Cost> {
   const land = await startLandscape();
+  const { running } = await land.spawnReplica(['--controllers=sync']);
   const foreign = await startForeignProvider(land);
   try {
-    const { running } = await land.spawnReplica(['--controllers=sync']);
     const resources = Array.from({ length: count }, (_, i) => ({
       ...objectOf(ConfigMaps, `map-${i}`, undefined),
       data: { key: 'value' },
