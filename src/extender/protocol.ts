@@ -38,16 +38,16 @@ export function offeredNames({ NodeNames, Nodes }: Offer): string[] {
 
 /**
  * Answers in the shape of the call, from the call's own entries: a node that was not offered crashes some schedulers.
- * `reasons` has an entry for each offered node, which is undefined for one that passes.
+ * `passing` and `reasons` have an entry for each offered node.
  */
-export function filterReply(call: Offer, reasons: (string | undefined)[]): object {
-  const passes = (_node: unknown, index: number): boolean => reasons[index] === undefined;
+export function filterReply(call: Offer, passing: boolean[], reasons: (string | undefined)[]): object {
+  const passes = (_node: unknown, index: number): boolean => passing[index] === true;
   const passed = call.NodeNames
     ? { NodeNames: call.NodeNames.filter(passes) }
     : { Nodes: { items: call.Nodes?.items?.filter(passes) ?? [] } };
   const excluded: Record<string, string | undefined> = Object.create(null);
   offeredNames(call).forEach((node, index) => {
-    if (!passes(node, index)) excluded[node] = reasons[index];
+    if (reasons[index]) excluded[node] = reasons[index];
   });
   // "Unresolvable" tells the scheduler that evicting pods there would not help.
   return { ...passed, FailedAndUnresolvableNodes: excluded };

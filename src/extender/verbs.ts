@@ -4,7 +4,7 @@ import { Deadline } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { ApiError, messageOf } from '../kube/errors.ts';
 import { objectPath } from '../kube/paths.ts';
-import { exclusion, scores } from '../landscape/nodes/fit.ts';
+import { scores, sift } from '../landscape/nodes/fit.ts';
 import { isPerNode } from '../landscape/nodes/pods.ts';
 import type { ClusterCache } from './cache.ts';
 import { type Route, route } from './calls.ts';
@@ -35,9 +35,9 @@ async function filter({ cache, keeper }: Extender, call: Offer, signal: AbortSig
   const tenant = await cache.tenant(call.Pod.metadata.namespace, signal);
   const perNode = isPerNode(call.Pod);
   const offered = offeredNames(call);
-  const reasons = offered.map((node) => exclusion(cache.census.standing(node), tenant, perNode));
-  if (!reasons.includes(undefined)) keeper.retryOnChange(offered);
-  return filterReply(call, reasons);
+  const { passes, reasons } = sift(cache.census, tenant, offered, perNode);
+  if (!passes.includes(true)) keeper.retryOnChange(offered);
+  return filterReply(call, passes, reasons);
 }
 
 /** A node that is left out scores zero. */

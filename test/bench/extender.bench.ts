@@ -7,7 +7,7 @@ import { node, pod, tenantNamespace } from '../support/node-objects.ts';
 import { percentile, type Row } from './row.ts';
 
 const TENANTS = ['a', 'b', 'c'];
-const PODS = 1500;
+const PODS = 5000;
 const range = (count: number) => Array.from({ length: count }, (_, index) => index);
 
 export async function run(): Promise<Row[]> {

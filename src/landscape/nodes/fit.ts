@@ -28,6 +28,22 @@ export function exclusion({ dedication, owners }: Standing, tenant: Tenant, perN
 }
 
 /**
+ * For each node, whether it passes the filter and what excludes it. A free node would lose to any that the tenant has,
+ * so it then does not pass: scoring every node is most of the scheduler's work.
+ */
+export function sift(
+  census: Census,
+  tenant: Tenant,
+  nodes: readonly string[],
+  perNode: boolean,
+): { passes: boolean[]; reasons: (Exclusion | undefined)[] } {
+  const standings = nodes.map((node) => census.standing(node));
+  const reasons = standings.map((standing) => exclusion(standing, tenant, perNode));
+  const own = standings.map(({ owners }, index) => !reasons[index] && owners.length > 0);
+  return { passes: isIsolated(tenant.owner) && own.includes(true) ? own : reasons.map((reason) => !reason), reasons };
+}
+
+/**
  * The nodes that score above zero: those that the tenant has, and the one empty node that it would take next.
  * The scheduler scores a pod before the previous one's bind has arrived, so that choice must not depend on binds:
  * each owner has an order of its own, in which a burst of its pods agrees on one node, and other owners on others.

@@ -384,9 +384,11 @@ describe('the protocol', () => {
     const FailedAndUnresolvableNodes = { n1: Exclusion.otherTenant };
     const byName = { Pod, Nodes: null, NodeNames: offered };
     const whole = { Pod, Nodes: { items }, NodeNames: null };
-    expect((await call('/filter', byName)).reply).toEqual({ NodeNames: ['n0', 'n3'], FailedAndUnresolvableNodes });
+    expect((await call('/filter', byName)).reply).toEqual({ NodeNames: ['n0'], FailedAndUnresolvableNodes });
+    const ownIsFull = { ...byName, NodeNames: ['n1', 'n3'] };
+    expect((await call('/filter', ownIsFull)).reply).toEqual({ NodeNames: ['n3'], FailedAndUnresolvableNodes });
     expect((await call('/filter', whole)).reply).toEqual({
-      Nodes: { items: [items[0], items[2]] },
+      Nodes: { items: [items[0]] },
       FailedAndUnresolvableNodes,
     });
     for (const offer of [byName, whole]) {
