@@ -12,7 +12,8 @@ import { residentMb, writesSoFar } from './gauges.ts';
 import { memoryUnder, percentile, type Row } from './row.ts';
 
 const ROUNDS = 50;
-const [FEW, MANY] = [10, 40];
+/** V8 gives back some 40 MB in an idle process. Both counts must be large enough to have made it take that again. */
+const [FEW, MANY] = [40, 120];
 /** Longer than any timeout between sync and a cluster. */
 const REST_S = 180;
 
