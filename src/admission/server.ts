@@ -1,5 +1,6 @@
 import { createServer } from 'node:https';
 import { KEEP_ALIVE_MS } from '../kube/admission.ts';
+import { classesFor } from '../kube/express-classes.ts';
 import { type Address, type Listener, listen } from '../kube/listener.ts';
 import { Holder } from './holder.ts';
 import { type Admission, admissionRoutes } from './routes.ts';
@@ -10,10 +11,11 @@ const TIMEOUTS = { keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: KEEP_ALIVE_M
 export async function serveWebhooks(address: Address, admission: Admission): Promise<Listener> {
   const { identity, lease, state } = admission;
   const holder = new Holder(lease, identity, state.log);
+  const app = admissionRoutes(admission, holder);
   const server = createServer(
     // The API server shows no certificate. Replicas do, and their routes insist on it.
-    { ...identity.current, requestCert: true, rejectUnauthorized: false, ...TIMEOUTS },
-    admissionRoutes(admission, holder),
+    { ...identity.current, requestCert: true, rejectUnauthorized: false, ...TIMEOUTS, ...classesFor(app) },
+    app,
   );
   identity.onChange(() => server.setSecureContext(identity.current));
   const listener = await listen(server, address);
