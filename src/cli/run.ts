@@ -11,6 +11,7 @@ import {
   parseList,
   parseSeconds,
 } from './flags.ts';
+import { keepMemorySmall } from './memory.ts';
 import {
   addOperatorFlags,
   controllersMeant,
@@ -94,6 +95,7 @@ export function runCommand(): Command {
 async function run(command: Command, signal: AbortSignal): Promise<void> {
   const flags = command.optsWithGlobals<RunFlags>();
   if (flags.dryRun) return printConfig(flags);
+  keepMemorySmall();
   const { default: pino } = await import('pino');
   const { loadConnection } = await import('../kube/connection.ts');
   const { serve } = await import('./serve.ts');
