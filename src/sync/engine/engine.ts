@@ -9,6 +9,12 @@ import type { Site } from './watches.ts';
 const RECORD_PATIENCE_MS = 200;
 /** How long the status waits for work under way, so that it tells results and not steps. */
 const REPORT_PATIENCE_MS = 2000;
+/**
+ * A pass looks at every object, and every call that ends asks for one, which would be quadratic. So while calls are in
+ * flight, a pass is followed by a rest of this many times its own length.
+ */
+const REST_FACTOR = 5;
+const MAX_REST_MS = 1000;
 
 /** Where an engine keeps its inventory and its reports. */
 export interface Book {
@@ -24,6 +30,7 @@ export class Engine {
   readonly #queue: WorkQueue;
   readonly #objects: ManagedObjects;
   #unwrittenSince: number | undefined;
+  #restUntil = 0;
 
   constructor(
     site: Site,
@@ -48,9 +55,13 @@ export class Engine {
   }
 
   async #reconcile(): Promise<Outcome> {
+    const start = performance.now();
+    if (this.#objects.inFlight && start < this.#restUntil) return { againAfterMs: this.#restUntil - start };
     const recorded = this.book.read();
     if (!recorded) return;
     const { status, awaitsRecord, busy } = new Pass(this.sets(), recorded.inventory ?? [], this.#objects).run();
+    const end = performance.now();
+    this.#restUntil = end + Math.min((end - start) * REST_FACTOR, MAX_REST_MS);
     if (!this.book.says(status)) {
       this.#unwrittenSince ??= performance.now();
       const patience = awaitsRecord ? this.#objects.inFlight && RECORD_PATIENCE_MS : busy && REPORT_PATIENCE_MS;
