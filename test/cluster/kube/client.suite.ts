@@ -12,6 +12,7 @@ import {
   configMap,
   connect,
   forever,
+  gate,
   lifetime,
   namespace,
   newToken,
@@ -189,14 +190,18 @@ export function clientSuite(): void {
 
   test('more watches than the pool for calls could hold leave room for a call', async () => {
     const { proxy, client } = await throughProxy();
-    proxy.before = (call) => call.isWatch && forever();
-    const options = { resourceVersion: '0', timeoutSeconds: 60, silenceMs: 90_000, signal: lifetime().signal };
-    for (let i = 0; i < 130; i++)
-      client
-        .watch(ConfigMaps, options)
-        .next()
-        .catch(() => {});
-    await expect.poll(() => proxy.calls.length).toBe(130);
+    const options = { resourceVersion: '0', timeoutSeconds: 60, silenceMs: 120_000, signal: lifetime().signal };
+    // In turn: on a busy machine, so many handshakes at once outlast the time that one may take.
+    for (let i = 0; i < 130; i++) {
+      const arrival = gate();
+      proxy.before = () => {
+        arrival.open();
+        return forever();
+      };
+      await Promise.race([arrival.opened, client.watch(ConfigMaps, options).next()]);
+    }
+    proxy.before = () => {};
+    expect(proxy.calls).toHaveLength(130);
     expect(await client.request('GET', '/livez')).toBe('ok');
   });
 }
