@@ -1,7 +1,9 @@
 import type { ClusterStatus, Status, SyncSummary } from './status.ts';
 import { table } from './table.ts';
 
-export function statusText({ purposes, providers, clusters, waiting }: Status, wide = false): string {
+export function statusText({ purposes, providers, clusters, waiting }: Status, wide = false, colour = false): string {
+  const section = (whenEmpty: string, header: string[], rows: string[][]): string =>
+    rows.length > 0 ? table(header, rows, colour) : whenEmpty && `${whenEmpty}\n`;
   const unready = clusters.filter((cluster) => cluster.message);
   return [
     section(
@@ -67,10 +69,6 @@ export function statusText({ purposes, providers, clusters, waiting }: Status, w
   ]
     .filter(Boolean)
     .join('\n');
-}
-
-function section(whenEmpty: string, header: string[], rows: string[][]): string {
-  return rows.length > 0 ? table(header, rows) : whenEmpty && `${whenEmpty}\n`;
 }
 
 function syncCells({ sets, phase = '', healthy, message = '' }: SyncSummary): string[] {

@@ -1,5 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { examples, type GlobalFlags, parseList } from './flags.ts';
+import { escaped } from './output.ts';
+import { say } from './terminal.ts';
 
 interface ImportFlags extends GlobalFlags {
   purposes?: string[];
@@ -69,7 +71,7 @@ async function runImport(first: string, second: string | undefined, flags: Impor
 
   if (flags.dryRun) {
     const bundle = bundleOf(addon, 1);
-    process.stdout.write(flags.output ? bundleText(bundle, flags.output) : `Would import ${what}.\n`);
+    process.stdout.write(flags.output ? escaped(bundleText(bundle, flags.output)) : `Would import ${what}.\n`);
     return;
   }
   const { withClient } = await import('./with-client.ts');
@@ -80,5 +82,5 @@ async function runImport(first: string, second: string | undefined, flags: Impor
     updated: `Updated ${what}.`,
     unchanged: `No change to ${what}.`,
   };
-  process.stdout.write(`${lines[await withClient(flags, (client) => importAddon(client, addon))]}\n`);
+  say(lines[await withClient(flags, (client) => importAddon(client, addon))]);
 }

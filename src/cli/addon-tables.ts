@@ -14,7 +14,7 @@ export function addonsText(addons: AddonRow[], wide: boolean): string {
   );
 }
 
-export function setsText(sets: ClusterRow[], wide: boolean): string {
+export function setsText(sets: ClusterRow[], wide: boolean, colour: boolean): string {
   return table(
     ['NAME', 'CHOICE', 'STATE', 'OBJECTS', 'MESSAGE'],
     sets.map(({ name, choice, state = '', objects = '', messages }) => [
@@ -24,5 +24,6 @@ export function setsText(sets: ClusterRow[], wide: boolean): string {
       String(objects),
       messages.slice(0, wide ? undefined : 1).join(' '),
     ]),
+    colour,
   );
 }

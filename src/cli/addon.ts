@@ -4,6 +4,7 @@ import { importCommand } from './addon-import.ts';
 import { examples, type GlobalFlags, parseName } from './flags.ts';
 import { allNamespacesFlag, shownNamespace } from './namespaces.ts';
 import { type Format, formatted, outputFlag } from './output.ts';
+import { remark, say } from './terminal.ts';
 
 interface ListFlags extends GlobalFlags {
   cluster?: string;
@@ -71,25 +72,25 @@ async function list(flags: ListFlags, cluster: string | undefined): Promise<void
   const { addonsText, setsText } = await import('./addon-tables.ts');
   if (cluster) {
     const sets = await withClient(flags, (client) => listForCluster(client, cluster));
-    process.stdout.write(await formatted(sets, flags.output, (wide) => setsText(sets, wide)));
+    process.stdout.write(await formatted(sets, flags.output, (wide, colour) => setsText(sets, wide, colour)));
     return;
   }
   const addons = await withClient(flags, listAddons);
   process.stdout.write(await formatted(addons, flags.output, (wide) => addonsText(addons, wide)));
   if (flags.output === 'table' && !addons.some(({ name }) => name === 'canal')) {
-    process.stderr.write('For a pod network, run "berth addon import canal".\n');
+    remark('For a pod network, run "berth addon import canal".');
   }
 }
 
 async function choose(name: string, choice: Choice, flags: GlobalFlags, cluster = ''): Promise<void> {
   const { withClient } = await import('./with-client.ts');
   const { switchAddon } = await import('../sync/addons/switching.ts');
-  process.stdout.write(`${await withClient(flags, (client) => switchAddon(client, name, cluster, choice))}\n`);
+  say(await withClient(flags, (client) => switchAddon(client, name, cluster, choice)));
 }
 
 async function remove(name: string, flags: GlobalFlags & { force?: boolean }): Promise<void> {
   const { withClient } = await import('./with-client.ts');
   const { removeAddon } = await import('../sync/addons/store.ts');
   await withClient(flags, (client) => removeAddon(client, name, flags.namespace, flags.force ?? false));
-  process.stdout.write(`Removed ${name}.\n`);
+  say(`Removed ${name}.`);
 }

@@ -3,7 +3,8 @@ import type { Report } from '../audit/report.ts';
 import { messageOf } from '../kube/errors.ts';
 import { examples, filenameFlag, type GlobalFlags } from './flags.ts';
 import { allNamespacesFlag, givenNamespace, shownNamespace } from './namespaces.ts';
-import { type Format, formatted, outputFlag, progress } from './output.ts';
+import { type Format, formatted, outputFlag } from './output.ts';
+import { printError, printWarning, progress } from './terminal.ts';
 
 interface AuditFlags extends GlobalFlags {
   filename?: string[];
@@ -36,7 +37,7 @@ export function auditCommand(): Command {
         process.exitCode = report.summary.violations > 0 ? 1 : 0;
         process.stdout.write(await render(report, flags.output));
       } catch (error) {
-        process.stderr.write(`error: ${messageOf(error)}\n`);
+        printError(messageOf(error));
         process.exitCode = 2;
       }
     });
@@ -54,7 +55,7 @@ async function auditOfFiles(paths: string[], namespace: string, flags: GlobalFla
   const { auditChanges, auditFiles } = await import('../audit/report.ts');
   progress('Reading the files');
   const files = await readFileObjects(paths, namespace);
-  if (files.length === 0) process.stderr.write('warning: the files hold no object of a kind that Berth audits\n');
+  if (files.length === 0) printWarning('the files hold no object of a kind that Berth audits');
   if (flags.kubeconfig === undefined && flags.context === undefined) return auditFiles(files, Date.now());
 
   const { readInventory } = await import('../audit/live.ts');
@@ -66,5 +67,5 @@ async function auditOfFiles(paths: string[], namespace: string, flags: GlobalFla
 async function render(report: Report, format: AuditFlags['output']): Promise<string> {
   if (format === 'html') return (await import('../audit/output/page.ts')).reportPage(report);
   const { reportText } = await import('../audit/output/text.ts');
-  return formatted(report, format, (wide) => reportText(report, wide));
+  return formatted(report, format, (wide, colour) => reportText(report, wide, colour));
 }

@@ -15,6 +15,7 @@ import { findPrograms } from '../processes/programs.ts';
 import { readConfigFiles } from '../state/config-sources.ts';
 import type { State } from '../state/state.ts';
 import { serve } from './serve.ts';
+import { remark } from './terminal.ts';
 
 export interface DevOptions {
   dir: string;
@@ -32,10 +33,9 @@ export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal
   // A mistake in it should not cost the start of a control plane.
   if (config?.length) await readConfigFiles(config);
   const folder = devFolder(options.dir);
-  const progress = (line: string): void => void process.stderr.write(`${line}\n`);
-  const programs = await findPrograms({ progress, signal: shutdown });
+  const programs = await findPrograms({ progress: remark, signal: shutdown });
 
-  progress(`Starting Kubernetes ${programs.version} in ${folder.platform}`);
+  remark(`Starting Kubernetes ${programs.version} in ${folder.platform}`);
   const plane = await ControlPlane.start({ dir: folder.platform, programs, name: 'berth-dev', signal: shutdown });
   const stop = new AbortController();
   onAbort(shutdown, () => stop.abort());
@@ -46,7 +46,7 @@ export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal
     const log = pino(destination(folder.log));
     const port = await getPort({ host });
     const outside = { url: `https://${host}:${port}`, dir: folder.berth };
-    progress('Installing Berth');
+    remark('Installing Berth');
     await install(admin, { namespace, preset, config, class: 'local', outside, report: (line) => log.info(line) });
 
     const account = await loadConnection({ kubeconfig: join(folder.berth, 'kubeconfig') });
@@ -72,9 +72,9 @@ export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal
     );
     await awaitLandscape(admin, namespace, stop.signal);
     await copyFile(plane.kubeconfig, folder.kubeconfig);
-    progress('Waiting for the onboarding cluster');
+    remark('Waiting for the onboarding cluster');
     const obstacle = await onboarding.untilUsable(stop.signal);
-    if (obstacle) progress(`Going on without an onboarding cluster: ${obstacle.replace(/\s+/g, ' ')}`);
+    if (obstacle) remark(`Going on without an onboarding cluster: ${obstacle.replace(/\s+/g, ' ')}`);
 
     const kubectl = quoted(programs.kubectl);
     const hints = [`export KUBECONFIG=${quoted(folder.kubeconfig)}`, `${kubectl} get berth -A`];

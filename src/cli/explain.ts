@@ -39,15 +39,16 @@ async function explain(words: string[], flags: ExplainFlags, namespace: string):
     const { readFileObjects } = await import('../audit/files/read.ts');
     const files = await readFileObjects(filename, namespace);
     const items = await withClient(flags, (client) => subjects.explainUnsaved(client, files));
-    const asText = (wide: boolean): string => items.map((item) => requestText(item, all || wide)).join('\n');
+    const asText = (wide: boolean, colour: boolean): string =>
+      items.map((item) => requestText(item, all || wide, colour)).join('\n');
     return formatted(items.length === 1 ? items[0] : { items }, output, asText);
   }
 
   const { kind, ref } = subjects.parseSubject(words, namespace);
   if (kind === 'pod') {
     const pod = await withClient(flags, (client) => subjects.explainStoredPod(client, ref));
-    return formatted(pod, output, (wide) => podText(pod, all || wide));
+    return formatted(pod, output, (wide, colour) => podText(pod, all || wide, colour));
   }
   const request = await withClient(flags, (client) => subjects.explainStored(client, ref));
-  return formatted(request, output, (wide) => requestText(request, all || wide));
+  return formatted(request, output, (wide, colour) => requestText(request, all || wide, colour));
 }

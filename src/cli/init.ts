@@ -10,6 +10,7 @@ import {
   printConfig,
   withoutEffect,
 } from './operator-flags.ts';
+import { remark, say } from './terminal.ts';
 
 interface InitFlags extends OperatorFlags {
   skipMcpPlatformService?: boolean;
@@ -41,7 +42,7 @@ export function initCommand(): Command {
       ),
     )
     .action((_flags, command: Command) => {
-      for (const line of withoutEffect(command, INERT_IN_INIT)) process.stderr.write(`${line}\n`);
+      for (const line of withoutEffect(command, INERT_IN_INIT)) remark(line);
       return init(command.optsWithGlobals());
     });
 }
@@ -52,7 +53,7 @@ async function init(flags: InitFlags): Promise<void> {
   if (flags.dryRun) {
     await printConfig(flags);
     const production = flags.preset ? flags.preset === 'production' : !flags.config && !flags.configmapName;
-    if (production && !flags.class) process.stderr.write('A first install also needs --class, or another --preset.\n');
+    if (production && !flags.class) remark('A first install also needs --class, or another --preset.');
     return;
   }
   const { loadConnection } = await import('../kube/connection.ts');
@@ -67,7 +68,7 @@ async function init(flags: InitFlags): Promise<void> {
   await install(connection, {
     ...flags,
     outside: url && dir ? { url, dir } : undefined,
-    report: (line) => process.stdout.write(`${line}\n`),
+    report: say,
   }).catch(explained);
 }
 

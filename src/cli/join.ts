@@ -2,7 +2,8 @@ import { Command } from 'commander';
 import type { NamespacedName } from '../api/meta.ts';
 import { type AccessFlags, reachingCluster, timesIn } from './access-flags.ts';
 import { examples } from './flags.ts';
-import { type Format, formatted, outputFlag, progress } from './output.ts';
+import { type Format, formatted, outputFlag } from './output.ts';
+import { printable, progress } from './terminal.ts';
 
 export function joinCommand(): Command {
   return reachingCluster(new Command('join'), printInvitation)
@@ -29,6 +30,6 @@ async function printInvitation(
     withAccess(client, target.namespace, spec, { timeoutMs, signal }, (cluster) => invite(cluster, ttlMs)),
   );
   const asText = (): string =>
-    `# The token ${invitation.token} ends at ${invitation.expires}.\n${invitation.command}\n`;
+    printable(`# The token ${invitation.token} ends at ${invitation.expires}.\n${invitation.command}\n`);
   process.stdout.write(await formatted(invitation, flags.output, asText));
 }

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import type { NamespacedName } from '../api/meta.ts';
 import { type AccessFlags, reachingCluster, timesIn } from './access-flags.ts';
 import { examples } from './flags.ts';
-import { progress } from './output.ts';
+import { progress, remark } from './terminal.ts';
 
 export function kubeconfigCommand(): Command {
   return reachingCluster(new Command('kubeconfig'), printKubeconfig)
@@ -32,7 +32,7 @@ async function printKubeconfig(
     requestKubeconfig(client, target.namespace, spec, { timeoutMs, signal }),
   );
   process.stdout.write(kubeconfig);
-  process.stderr.write(
-    `The access ends after ${flags.ttl}, or with: kubectl delete accessrequest -n ${target.namespace} ${access.metadata.name}\n`,
+  remark(
+    `The access ends after ${flags.ttl}, or with: kubectl delete accessrequest -n ${target.namespace} ${access.metadata.name}`,
   );
 }

@@ -1,6 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ConfigSources } from '../state/config-sources.ts';
 import { configFlag, type GlobalFlags } from './flags.ts';
+import { escaped } from './output.ts';
+import { remark } from './terminal.ts';
 
 // The Go operator's flags, so that its manifests work unchanged.
 
@@ -87,7 +89,7 @@ export async function printConfig(flags: OperatorFlags): Promise<void> {
     ? await withClient(flags, (client) => readConfig(client, flags))
     : flags.config?.length && (await readConfigFiles(flags.config));
   for (const object of config ? [...config.purposes, CONFIG_POLICY] : []) {
-    process.stdout.write(`---\n${toYaml(object)}`);
+    process.stdout.write(`---\n${escaped(toYaml(object))}`);
   }
-  process.stderr.write('The flags and the config are valid. Nothing was changed.\n');
+  remark('The flags and the config are valid. Nothing was changed.');
 }

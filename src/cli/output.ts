@@ -1,4 +1,5 @@
 import { Option } from 'commander';
+import { hasColour } from './terminal.ts';
 
 /** What every verb that reports can print. */
 export type Format = 'table' | 'wide' | 'json' | 'yaml';
@@ -10,10 +11,19 @@ export function outputFlag(...further: string[]): Option {
 }
 
 /** Programs get the value itself, and people `asText`. */
-export async function formatted<T>(value: T, format: Format, asText: (wide: boolean) => string): Promise<string> {
-  if (format === 'json') return `${JSON.stringify(value, null, 2)}\n`;
-  if (format === 'yaml') return (await import('../documents/writer.ts')).toYaml(value);
-  return asText(format === 'wide');
+export async function formatted<T>(
+  value: T,
+  format: Format,
+  asText: (wide: boolean, colour: boolean) => string,
+): Promise<string> {
+  if (format === 'json') return escaped(`${JSON.stringify(value, null, 2)}\n`);
+  if (format === 'yaml') return escaped((await import('../documents/writer.ts')).toYaml(value));
+  return asText(format === 'wide', hasColour(process.stdout));
+}
+
+/** The writers of JSON and YAML leave these control characters raw, in double quotes. Some terminals obey them. */
+export function escaped(data: string): string {
+  return data.replace(/[\x7f-\x9f]/g, (character) => `\\u00${character.charCodeAt(0).toString(16)}`);
 }
 
 export function endQuietlyOnClosedPipe(): void {
@@ -22,9 +32,4 @@ export function endQuietlyOnClosedPipe(): void {
     if (error.code === 'EPIPE') process.exit();
     throw error;
   });
-}
-
-/** Says what is being waited for, to a person. A script's standard error stays for errors. */
-export function progress(line: string): void {
-  if (process.stderr.isTTY) process.stderr.write(`${line}\n`);
 }

@@ -13,6 +13,7 @@ import { kubeconfigCommand } from './kubeconfig.ts';
 import { runCommand } from './run.ts';
 import { statusCommand } from './status.ts';
 import { syncCommand } from './sync.ts';
+import { printError } from './terminal.ts';
 
 // Each verb imports its parts only when it runs, so that --help and mistakes answer at once.
 
@@ -46,5 +47,17 @@ export function berthProgram(name = 'berth'): Command {
     .addHelpText('after', examples('berth version'))
     .action(() => void process.stdout.write(`${version}\n`));
   addCompletion(program);
+  reportMistakes(program, name);
   return program;
+}
+
+/** Commander's own errors become one line like any other, which ends with where to look. */
+function reportMistakes(command: Command, path: string): void {
+  command.configureOutput({ outputError: (text) => printError(mistakeIn(text, path)) });
+  for (const sub of command.commands) reportMistakes(sub, `${path} ${sub.name()}`);
+}
+
+export function mistakeIn(text: string, path: string): string {
+  const [, problem = text, guess = ''] = /^error: (.*?)\.?(?:\n\((Did you mean .*)\))?\n$/s.exec(text) ?? [];
+  return `${problem}. ${guess && `${guess} `}See "${path} --help".`;
 }

@@ -4,6 +4,7 @@ import { examples, type GlobalFlags } from './flags.ts';
 import { allNamespacesFlag, shownNamespace } from './namespaces.ts';
 import { type Format, formatted, outputFlag } from './output.ts';
 import { untilShutdown } from './shutdown.ts';
+import { printWarning } from './terminal.ts';
 
 interface StatusFlags extends GlobalFlags {
   output: Format;
@@ -34,13 +35,13 @@ async function status(flags: StatusFlags, namespace: string | undefined): Promis
   const render = ({ landscape, syncs }: Snapshot): Promise<string> => {
     const whole = statusOf(landscape, syncs);
     const shown = namespace ? statusIn(namespace, whole, landscape) : whole;
-    return formatted(shown, flags.output, (wide) => statusText(shown, wide));
+    return formatted(shown, flags.output, (wide, colour) => statusText(shown, wide, colour));
   };
   if (!flags.watch) return void process.stdout.write(await render(await withClient(flags, readSnapshot)));
 
   const { followSnapshots } = await import('../state/follow-snapshots.ts');
   const { default: pino } = await import('pino');
-  const log = pino({ level: 'warn' }, { write: (line) => process.stderr.write(plainWarning(line)) });
+  const log = pino({ level: 'warn' }, { write: (line) => printWarning(wordsOf(line)) });
   await untilShutdown((signal) =>
     withClient(flags, async (client) => {
       let last: string | undefined;
@@ -53,9 +54,9 @@ async function status(flags: StatusFlags, namespace: string | undefined): Promis
   );
 }
 
-function plainWarning(line: string): string {
-  const { msg, err } = JSON.parse(line) as { msg: string; err?: { message: string } };
-  return `warning: ${[msg, err?.message].filter(Boolean).join(': ')}\n`;
+function wordsOf(logLine: string): string {
+  const { msg, err } = JSON.parse(logLine) as { msg: string; err?: { message: string } };
+  return [msg, err?.message].filter(Boolean).join(': ');
 }
 
 /** A terminal shows the latest table alone. Anything else gets a stream. */

@@ -1,3 +1,4 @@
+import { painted } from '../colour.ts';
 import { table } from '../table.ts';
 import type { PodExplanation } from './pod.ts';
 import type { RequestExplanation, Verdict } from './request.ts';
@@ -5,7 +6,7 @@ import type { RequestExplanation, Verdict } from './request.ts';
 const FITTING_SHOWN = 10;
 const SHOWN_FOR_A_CAUSE = 5;
 
-export function requestText(explanation: RequestExplanation, all: boolean): string {
+export function requestText(explanation: RequestExplanation, all: boolean, colour = false): string {
   const { request, purpose, strategy, given, reasons, warnings, remedies, clusters } = explanation;
   const name = (verdict: Verdict): string => `${verdict.cluster}${verdict.new ? ' (new)' : ''}`;
   const fitting = clusters
@@ -27,15 +28,18 @@ export function requestText(explanation: RequestExplanation, all: boolean): stri
       ...(given ? [`It ${given.granted ? 'is granted' : 'has been promised'} Cluster ${given.cluster}.`] : []),
       outcomeOf(explanation),
       ...reasons.map(({ rule, message }) => `  ${rule}: ${message}.`),
-      ...warnings.map((warning) => `Warning: ${warning}`),
-    ]),
-    shortTable(['FITS', 'READY', 'HAS PURPOSE', 'FULL', 'REQUESTS'], all ? fitting : best(fitting)),
-    shortTable(['EXCLUDED', 'BY', 'REASON'], all ? excluded : someOfEachCause(excluded)),
+    ]) + warningLines(warnings, colour),
+    shortTable(['FITS', 'READY', 'HAS PURPOSE', 'FULL', 'REQUESTS'], all ? fitting : best(fitting), colour),
+    shortTable(['EXCLUDED', 'BY', 'REASON'], all ? excluded : someOfEachCause(excluded), colour),
     remedies.length > 0 ? lines(['What would make it fit:', ...remedies.map((remedy) => `  - ${remedy}`)]) : '',
   );
 }
 
-export function podText({ pod, owner, node, scheduler, warnings, nodes }: PodExplanation, all: boolean): string {
+export function podText(
+  { pod, owner, node, scheduler, warnings, nodes }: PodExplanation,
+  all: boolean,
+  colour = false,
+): string {
   const allowed = nodes
     .filter(({ excludedBy }) => !excludedBy)
     .map((one) => [one.node, String(one.score), one.serves.join(', ')]);
@@ -44,10 +48,9 @@ export function podText({ pod, owner, node, scheduler, warnings, nodes }: PodExp
     lines([
       `Pod ${pod} ${owner ? `counts for ${owner}` : 'belongs to the system or a DaemonSet, and counts for nobody'}.`,
       node ? `It is on Node ${node}.` : `It has no node.${scheduler ? ` The scheduler says: ${scheduler}` : ''}`,
-      ...warnings.map((warning) => `Warning: ${warning}`),
-    ]),
-    shortTable(['ALLOWED', 'SCORE', 'SERVES'], all ? allowed : best(allowed)),
-    shortTable(['EXCLUDED', 'BECAUSE', 'SERVES'], all ? excluded : someOfEachCause(excluded)),
+    ]) + warningLines(warnings, colour),
+    shortTable(['ALLOWED', 'SCORE', 'SERVES'], all ? allowed : best(allowed), colour),
+    shortTable(['EXCLUDED', 'BECAUSE', 'SERVES'], all ? excluded : someOfEachCause(excluded), colour),
   );
 }
 
@@ -71,12 +74,16 @@ function someOfEachCause(rows: string[][]): string[][] {
   });
 }
 
-function shortTable(header: string[], rows: string[][]): string {
-  return rows.length > 0 ? table(header, rows) : '';
+function shortTable(header: string[], rows: string[][], colour: boolean): string {
+  return rows.length > 0 ? table(header, rows, colour) : '';
 }
 
 function lines(texts: string[]): string {
   return texts.map((text) => `${text.replace(/\p{Cc}/gu, ' ')}\n`).join('');
+}
+
+function warningLines(warnings: string[], colour: boolean): string {
+  return warnings.map((warning) => `${painted('Warning:', colour && 'yellow')} ${lines([warning])}`).join('');
 }
 
 function paragraphs(...texts: string[]): string {

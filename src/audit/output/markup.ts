@@ -16,5 +16,5 @@ function render(content: Content): string {
   if (content === undefined || content === false) return '';
   if (content instanceof Markup) return content.text;
   if (typeof content === 'object') return content.map(render).join('');
-  return String(content).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return String(content).replace(/[&<>"']|[^\P{Cc}\n]/gu, (character) => `&#${character.charCodeAt(0)};`);
 }

@@ -3,8 +3,8 @@ import { table } from '../table.ts';
 import { sectionsOf, summaryOf } from './tables.ts';
 
 /** `wide` adds the clusters, which the page draws. */
-export function reportText(report: Report, wide = false): string {
-  const tables = sectionsOf(report).map(({ header, rows }) => table(header, rows));
+export function reportText(report: Report, wide = false, colour = false): string {
+  const tables = sectionsOf(report).map(({ header, rows }) => table(header, rows, colour));
   if (wide)
     tables.push(table(['CLUSTER', 'CLASS', 'PURPOSES', 'USAGE', 'REQUESTS'], report.clusters.map(clusterCells)));
   return [...tables, `${summaryOf(report)}\n`].join('\n');
