@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import type { Report } from '../audit/report.ts';
 import { messageOf } from '../kube/errors.ts';
-import { examples, filenameFlag, type GlobalFlags } from './flags.ts';
+import { examples, filenameFlag, type GlobalFlags, recursiveFlag } from './flags.ts';
 import { allNamespacesFlag, givenNamespace, shownNamespace } from './namespaces.ts';
 import { type Format, formatted, outputFlag } from './output.ts';
 import { printError, printWarning, progress } from './terminal.ts';
@@ -18,6 +18,7 @@ export function auditCommand(): Command {
       'Checks the live landscape against the rules, or with -n one namespace of it. With -f it checks files and needs no cluster; add --kubeconfig or --context to see what they would change. -n is then the namespace of objects that name none. Exits with 1 for a violation, and 2 if it could not run.',
     )
     .addOption(filenameFlag())
+    .addOption(recursiveFlag())
     .addOption(allNamespacesFlag())
     .addOption(outputFlag('html'))
     .addHelpText(

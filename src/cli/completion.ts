@@ -1,19 +1,6 @@
 import { Argument, type Command, type Option } from 'commander';
+import { SCRIPTS } from './completion-scripts.ts';
 import { examples } from './flags.ts';
-
-/** Each asks `berth __complete`, so a saved script never goes stale. With no answer, the shell offers files. */
-const SCRIPTS = {
-  bash: `_berth() { mapfile -t COMPREPLY < <("$1" __complete -- "\${COMP_WORDS[@]:1:COMP_CWORD}"); }
-complete -o default -F _berth berth kubectl-berth
-`,
-  zsh: `#compdef berth kubectl-berth
-_berth() {
-  local -a found=(\${(f)"$("\${words[1]}" __complete -- "\${(@)words[2,CURRENT]}")"})
-  if (( $#found )); then compadd -- $found; else _files; fi
-}
-compdef _berth berth kubectl-berth
-`,
-};
 
 export function addCompletion(program: Command): void {
   program
@@ -22,25 +9,33 @@ export function addCompletion(program: Command): void {
     .addArgument(new Argument('<shell>').choices(Object.keys(SCRIPTS)))
     .addHelpText('after', examples('source <(berth completion bash)', 'source <(berth completion zsh)'))
     .action((shell: keyof typeof SCRIPTS) => void process.stdout.write(SCRIPTS[shell]));
-  program.command('__complete [words...]', { hidden: true }).action((words: string[]) => {
-    for (const word of completions(program, words)) process.stdout.write(`${word}\n`);
+  program.command('__complete [words...]', { hidden: true }).action(async (words: string[]) => {
+    for (const word of await completions(program, words)) process.stdout.write(`${word}\n`);
   });
 }
 
-/** What the last of `words`, the arguments typed so far, could become. */
-export function completions(program: Command, words: string[]): string[] {
-  // bash makes three words of "--flag=value".
-  const typed = words.filter((word) => word !== '=');
+/** What the last of `words`, the arguments typed so far, could become. Of `--flag=value`, the value alone. */
+export async function completions(program: Command, words: string[]): Promise<string[]> {
+  // A script that passes bash's own words makes three of "--flag=value".
+  const typed = words.flatMap((word) => (word === '=' ? [] : (/^(-[^=]+)=(.*)/.exec(word)?.slice(1) ?? word)));
   const begun = words.at(-1) === '=' ? '' : (typed.pop() ?? '');
+  return (await candidates(program, typed, begun.startsWith('-'))).filter((word) => word.startsWith(begun));
+}
+
+async function candidates(program: Command, typed: string[], isFlag: boolean): Promise<string[]> {
   const verb = typed.reduce((parent, word) => parent.commands.find((sub) => sub.name() === word) ?? parent, program);
   const help = verb.createHelp();
   const flags: Option[] = [...help.visibleOptions(verb), ...help.visibleGlobalOptions(verb)];
   const awaiting = flags.find(({ long, short, required }) => required && [long, short].includes(typed.at(-1) ?? ''));
 
-  const operands = (): string[] => [
+  if (awaiting?.long === '--context') {
+    const { contextNames } = await import('./contexts.ts');
+    return contextNames(typed.findLast((_, index) => typed[index - 1] === '--kubeconfig'));
+  }
+  if (awaiting) return awaiting.argChoices ?? [];
+  if (isFlag) return flags.flatMap(({ long }) => long ?? []);
+  return [
     ...help.visibleCommands(verb).map((sub) => sub.name()),
     ...verb.registeredArguments.flatMap((argument) => argument.argChoices ?? []),
   ];
-  const names = (): string[] => (begun.startsWith('-') ? flags.flatMap(({ long }) => long ?? []) : operands());
-  return (awaiting ? (awaiting.argChoices ?? []) : names()).filter((word) => word.startsWith(begun));
 }

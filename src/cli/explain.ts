@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { examples, filenameFlag, type GlobalFlags } from './flags.ts';
+import { examples, filenameFlag, type GlobalFlags, recursiveFlag } from './flags.ts';
 import { impliedNamespace } from './namespaces.ts';
 import { type Format, formatted, outputFlag } from './output.ts';
 
@@ -17,6 +17,7 @@ export function explainCommand(): Command {
     )
     .argument('[subject...]', '[NAMESPACE/]NAME of a ClusterRequest, or: pod [NAMESPACE/]NAME')
     .addOption(filenameFlag())
+    .addOption(recursiveFlag())
     .addOption(outputFlag())
     .option('--all', 'list every cluster or node, not only the first of each sort, as -o wide does')
     .addHelpText(

@@ -20,19 +20,22 @@ export function addGlobalFlags(program: Command): Command {
     );
 }
 
-/** To kubectl `-o=json` is `-o json`. Commander would make the `=` part of the value. */
-export function asKubectlReads(argument: string): string {
-  return argument.replace(/^(-[fno])=(?=.)/, '$1');
-}
-
 export function examples(...lines: string[]): string {
   return `\n${lines.length > 1 ? 'Examples' : 'Example'}:\n  ${lines.join('\n  ')}`;
 }
 
 export function filenameFlag(): Option {
   return new Option('-f, --filename <path>', 'a file, a folder, or - for standard input; may be repeated').argParser(
-    (path: string, earlier: string[] = []) => [...earlier, path],
+    (path: string, earlier: string[] = []) => {
+      if (/^https?:\/\//.test(path)) throw new InvalidArgumentError('Download it first, or pipe it to "-f -".');
+      return [...earlier, path];
+    },
   );
+}
+
+/** An audit that passed over subfolders without a word would pass too much. */
+export function recursiveFlag(): Option {
+  return new Option('-R, --recursive', 'as for kubectl; a folder is read with all below it even without this');
 }
 
 export function presetFlag(): Option {
