@@ -17,8 +17,10 @@ export const guardPolicy: Guard = async ({ object, before }, { landscape }): Pro
   const warnings = (object.spec.exceptions ?? []).flatMap((exception, index) => {
     const at = `spec.exceptions[${index}]`;
     if (!known.includes(exception.rule))
-      return `${at}: there is no rule "${exception.rule}". ${didYouMean(exception.rule, known)}`.trim();
-    return endOf(exception) <= landscape.now ? `${at} ended on ${exception.until}, and has no effect.` : [];
+      return `${at}: there is no rule "${exception.rule}". ${didYouMean(exception.rule, known)}Correct it, unless a later Policy brings that rule.`;
+    return endOf(exception) <= landscape.now
+      ? `${at} ended on ${exception.until}, and has no effect. Remove it, or extend it.`
+      : [];
   });
   return { problems: policyProblems(object), warnings };
 };

@@ -46,7 +46,7 @@ async function addonLabelProblems(
     const [path, name] = [['metadata', 'labels', key], key.slice(ADDON_PREFIX.length)];
     if (value !== 'disabled') return [{ path, message: `must be enabled or disabled, not "${value}"` }];
     const set = await state.client.get(ResourceSets, { name }, LIVE);
-    const message = `ResourceSet ${name} is Required, and cannot be disabled. Only an Addon can`;
+    const message = `ResourceSet ${name} is Required, and cannot be disabled. Only an Addon can. Remove the label`;
     return set?.spec.mode === 'Required' ? [{ path, message }] : [];
   });
   return (await Promise.all(problems)).flat();

@@ -7,7 +7,7 @@ import { type ClusterInfo, nameOf } from '../cluster-info.ts';
 import { check } from '../judge.ts';
 import { actionFor } from '../policy/enforcement.ts';
 import type { RequestInfo } from '../request-info.ts';
-import type { Placement, Violation } from '../rules/rule.ts';
+import { lookElsewhere, type Placement, type Violation } from '../rules/rule.ts';
 import { hasPurpose, type View } from '../view.ts';
 
 /** Why a cluster does not suit a request, in words that follow the cluster's name. */
@@ -16,7 +16,7 @@ type Objection = string | false | undefined;
 interface Filter {
   name: string;
   objection(placement: Placement, view: View): Objection;
-  advice: string;
+  advice: string | ((placement: Placement) => string);
 }
 
 const FILTERS: readonly Filter[] = [
@@ -24,34 +24,39 @@ const FILTERS: readonly Filter[] = [
     name: 'terminating',
     objection: ({ cluster }, { landscape }) =>
       (cluster.terminating || landscape.isRetiring(cluster.key)) && 'is being deleted',
-    advice: 'Name another Cluster, or leave spec.clusterRef out so that Berth chooses.',
+    advice: ({ request }) => lookElsewhere(request),
   },
   {
     name: 'unschedulable',
     objection: ({ cluster }) => cluster.object.spec.unschedulable && 'is unschedulable',
-    advice: 'Have an administrator set spec.unschedulable of the Cluster to false.',
+    advice: ({ cluster, request }) =>
+      `Have an administrator set spec.unschedulable of ${cluster.planned ? `the template of Purpose ${request.purpose}` : 'the Cluster'} to false.`,
   },
   {
     name: 'purpose',
     objection: ({ request, purpose, cluster, usage }) =>
       !purpose.spec.addPurpose &&
       !hasPurpose(cluster, usage, request.purpose) &&
-      `lacks purpose "${request.purpose}", and that Purpose has addPurpose: false`,
-    advice: 'Have an administrator add the purpose to the Cluster.',
+      `lacks purpose "${request.purpose}", and Purpose ${request.purpose} has addPurpose: false`,
+    advice: 'Have an administrator add it to spec.purposes of the Cluster.',
   },
   {
     name: 'scope',
     objection({ request, purpose, cluster }): Objection {
       const scope = scopeOf(request, purpose);
-      return scope && cluster.object.metadata.namespace !== scope && `is outside ${scope}, the scope of the Purpose`;
+      return (
+        scope &&
+        cluster.object.metadata.namespace !== scope &&
+        `is outside namespace ${scope}, the scope of Purpose ${request.purpose}`
+      );
     },
-    advice: 'Use a cluster in that namespace.',
+    advice: ({ request }) => lookElsewhere(request),
   },
   {
     name: 'purpose selector',
     objection: ({ purpose, cluster }) =>
       !matches(purpose.spec.selector, cluster.object.metadata.labels) &&
-      `does not match ${formatSelector(purpose.spec.selector)}, the selector of the Purpose`,
+      `does not match ${formatSelector(purpose.spec.selector)}, the selector of Purpose ${purpose.metadata.name}`,
     advice: 'Have an administrator label the Cluster.',
   },
   {
@@ -59,7 +64,10 @@ const FILTERS: readonly Filter[] = [
     objection({ request: { requirements }, cluster }, { landscape }): Objection {
       if (!requirements.class) return false;
       const present = landscape.classOf(cluster.object.spec);
-      return present !== requirements.class && `has class "${present ?? ''}", not "${requirements.class}"`;
+      return (
+        present !== requirements.class &&
+        `has ${present ? `class "${present}"` : 'no known class'}, not "${requirements.class}"`
+      );
     },
     advice: 'Change or drop spec.requirements.class.',
   },
@@ -95,8 +103,13 @@ export function filter(placement: Placement, view: View): Violation[] {
   const found: Violation[] = [];
   for (const { name, objection, advice } of FILTERS) {
     const words = objection(placement, view);
-    if (words)
-      found.push({ rule: 'request-fits', about: name, message: `${nameOf(placement.cluster)} ${words}`, advice });
+    if (!words) continue;
+    found.push({
+      rule: 'request-fits',
+      about: name,
+      message: `${nameOf(placement.cluster)} ${words}`,
+      advice: typeof advice === 'string' ? advice : advice(placement),
+    });
   }
   return found;
 }

@@ -19,7 +19,9 @@ export function remarksOn(request: RequestInfo, cluster: ClusterInfo, landscape:
   const violations = landscape.policies.size > 0 ? tolerated(request, cluster, landscape) : [];
   const warnings = warningsOf(violations, landscape);
   if (request.resources.size > 0 && !cluster.capacity) {
-    warnings.push(`capacity: ${nameOf(cluster)} states no capacity, so the resources asked for are not set aside.`);
+    warnings.push(
+      `capacity: ${nameOf(cluster)} states no capacity, so the resources asked for are not set aside. An administrator can give it spec.capacity.`,
+    );
   }
   return { violations, warnings };
 }

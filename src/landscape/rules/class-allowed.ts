@@ -33,7 +33,7 @@ function check(subject: string, clusterClass: string | undefined, purpose: Purpo
     {
       rule: 'class-allowed',
       about: name,
-      message: `${subject} class "${clusterClass}", but Purpose ${name} allows only ${listed(allowed, 10)}`,
+      message: `${subject} ${clusterClass ? `class "${clusterClass}"` : 'no known class'}, but Purpose ${name} allows only ${listed(allowed, 10)}`,
       advice: `Use an allowed class, or add it to spec.classes of Purpose ${name}.`,
     },
   ];

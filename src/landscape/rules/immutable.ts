@@ -22,8 +22,8 @@ export const immutable: Rule = {
         .filter((field) => old[field] && old[field] !== given[field])
         .map((field) => ({
           rule,
-          message: `spec.${field} of Cluster ${key} cannot change from "${old[field]}" to "${given[field]}"`,
-          advice: 'Create another Cluster instead.',
+          message: `spec.${field} of Cluster ${key} cannot change from "${old[field]}" to "${given[field] ?? ''}"`,
+          advice: 'Put that back, or create another Cluster.',
         }));
     }
     if (isA(ClusterRequests, before) && isA(ClusterRequests, after)) {

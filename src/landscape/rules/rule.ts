@@ -53,6 +53,13 @@ export function formatViolation({ rule, message, advice }: Violation): string {
   return `${rule}: ${message}. ${advice}`;
 }
 
+/** Advice about a cluster that nothing would make fit. Only the author of a pin can choose another. */
+export function lookElsewhere({ pinned, purpose }: RequestInfo): string {
+  return pinned
+    ? 'Name another Cluster, or leave spec.clusterRef out so that Berth chooses.'
+    : `Have an administrator provide another Cluster for purpose "${purpose}".`;
+}
+
 export function addedTo(old: Violation[], now: Violation[]): Violation[] {
   return now.filter(
     (violation) => !old.some(({ rule, about }) => rule === violation.rule && about === violation.about),

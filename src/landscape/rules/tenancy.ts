@@ -1,7 +1,7 @@
 import { isExclusive } from '../../api/purpose.ts';
 import { type ClusterInfo, nameOf } from '../cluster-info.ts';
 import { counted } from '../phrases.ts';
-import type { Rule, Violation } from './rule.ts';
+import { lookElsewhere, type Rule, type Violation } from './rule.ts';
 
 const rule = 'tenancy';
 
@@ -28,7 +28,7 @@ export const tenancy: Rule = {
   },
 
   placement({ request, purpose, cluster, usage }): Violation[] {
-    const advice = 'Name another Cluster, or leave spec.clusterRef out so that Berth chooses.';
+    const advice = lookElsewhere(request);
     if (cluster.reservedFor !== undefined && cluster.reservedFor !== request.key) {
       return [{ rule, message: `${nameOf(cluster)} is Exclusive, and reserved for another request`, advice }];
     }

@@ -250,6 +250,20 @@ test('no cluster is made for a class that only registers them', () => {
   expect(outcome(landscape, { requirements: { class: 'existing' } })).toMatch(/^refused .*only registers/);
 });
 
+const taken = serving('a', { tenancy: 'Exclusive' }, [], {
+  annotations: { [Annotation.reservedFor]: 'default/other' },
+});
+
+test.each([
+  ['a pin', {}, [taken], pin('a'), 'Name another Cluster, or leave spec.clusterRef out so that Berth chooses.'],
+  ['no pin', {}, [serving('a', {}, [], terminating)], {}, 'provide another Cluster for purpose "w".'],
+  ['no pin, and a taken cluster', {}, [taken], {}, 'provide another Cluster for purpose "w".'],
+  ['a stored cluster', {}, [serving('a', { unschedulable: true })], {}, 'of the Cluster to false.'],
+  ['a new cluster', template({ unschedulable: true }), [], {}, 'the template of Purpose w to false.'],
+])('with %s, the advice can be followed', (_, purposeSpec, clusters, spec, advice) => {
+  expect(outcome(world(purposeSpec, ...clusters), spec).slice(-advice.length)).toBe(advice);
+});
+
 test('a refusal names the nearest miss, counts the rest, and says why none is created', () => {
   const landscape = world(
     { ...template({ capacity: { cpu: 8 } }), maxClusters: 2 },
