@@ -56,7 +56,7 @@ async function auditOfFiles(paths: string[], namespace: string, flags: GlobalFla
   const { auditChanges, auditFiles } = await import('../audit/report.ts');
   progress('Reading the files');
   const files = await readFileObjects(paths, namespace);
-  if (files.length === 0) printWarning('the files hold no object of a kind that Berth audits');
+  if (files.length === 0) printWarning('the files hold no object of a kind that Berth audits. Check -f.');
   if (flags.kubeconfig === undefined && flags.context === undefined) return auditFiles(files, Date.now());
 
   const { readInventory } = await import('../audit/live.ts');

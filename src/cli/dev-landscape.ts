@@ -14,6 +14,7 @@ import { ControlPlane } from '../processes/control-plane.ts';
 import { findPrograms } from '../processes/programs.ts';
 import { readConfigFiles } from '../state/config-sources.ts';
 import type { State } from '../state/state.ts';
+import { unusableFolder } from './diagnosis.ts';
 import { serve } from './serve.ts';
 import { remark } from './terminal.ts';
 
@@ -36,7 +37,9 @@ export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal
   const programs = await findPrograms({ progress: remark, signal: shutdown });
 
   remark(`Starting Kubernetes ${programs.version} in ${folder.platform}`);
-  const plane = await ControlPlane.start({ dir: folder.platform, programs, name: 'berth-dev', signal: shutdown });
+  const plane = await ControlPlane.start({ dir: folder.platform, programs, name: 'berth-dev', signal: shutdown }).catch(
+    unusableFolder('--dir'),
+  );
   const stop = new AbortController();
   onAbort(shutdown, () => stop.abort());
   let served: Promise<void> | undefined;

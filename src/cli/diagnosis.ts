@@ -33,3 +33,13 @@ export function withAdvice(advice: { credentials: string; rights: string }): (er
     throw error;
   };
 }
+
+/** For `catch`: Node's own words for a folder that cannot be made do not say which flag named it. */
+export function unusableFolder(flag: string): (error: NodeJS.ErrnoException) => never {
+  return (error) => {
+    if (error?.syscall !== 'mkdir') throw error;
+    throw new Error(
+      `Cannot make the folder ${error.path} (${error.code}). Give ${flag} a folder that you may write to.`,
+    );
+  };
+}

@@ -58,7 +58,7 @@ async function init(flags: InitFlags): Promise<void> {
   }
   const { loadConnection } = await import('../kube/connection.ts');
   const { install } = await import('../install/install.ts');
-  const { checkConnection, withAdvice } = await import('./diagnosis.ts');
+  const { checkConnection, unusableFolder, withAdvice } = await import('./diagnosis.ts');
   const connection = await loadConnection(flags);
   const explained = withAdvice({
     credentials: 'Log in again, or check --kubeconfig and --context.',
@@ -69,7 +69,9 @@ async function init(flags: InitFlags): Promise<void> {
     ...flags,
     outside: url && dir ? { url, dir } : undefined,
     report: say,
-  }).catch(explained);
+  })
+    .catch(explained)
+    .catch(unusableFolder('--out'));
 }
 
 function parseUrl(text: string): string {

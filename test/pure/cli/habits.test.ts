@@ -1,8 +1,9 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { completions } from '../../../src/cli/completion.ts';
+import { unusableFolder } from '../../../src/cli/diagnosis.ts';
 import { invocationOf } from '../../../src/cli/invocation.ts';
 import { berthProgram } from '../../../src/cli/program.ts';
 import { commandsOf } from '../../support/commands.ts';
@@ -27,7 +28,7 @@ afterAll(async () => {
 function idleProgram(writeOut = (_text) => {}) {
   const program = berthProgram();
   for (const [, command] of commandsOf(program)) {
-    command.exitOverride().configureOutput({ writeOut, writeErr() {} });
+    command.exitOverride().configureOutput({ writeOut, writeErr() {}, outputError() {} });
     if (command.commands.length === 0) command.action(() => {});
   }
   return program;
@@ -95,4 +96,11 @@ test.each([
 
 test('-f says what to do with a URL', () => {
   expect(() => idleProgram().parse(['audit', '-f', 'https://example.com/a'], { from: 'user' })).toThrow('Download it');
+});
+
+test.each([
+  [() => mkdir(join(dir, 'one/logs')), /one\/logs \(ENOTDIR\)\. Give --dir a folder/],
+  [() => Promise.reject(new Error('another')), /^another$/],
+])('only a folder that cannot be made is blamed on its flag: %#', async (work, message) => {
+  await expect(work().catch(unusableFolder('--dir'))).rejects.toThrow(message);
 });
