@@ -1,9 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { getSystemErrorMap } from 'node:util';
-import { checkSize, LIMITS } from './limits.ts';
+import { LIMITS } from './limits.ts';
 
 /** The name of standard input in messages. */
 export const STDIN = 'stdin';
@@ -16,26 +15,23 @@ export async function listFiles(path: string, recursive: boolean): Promise<strin
   return stats.isDirectory() ? listFolder(path, recursive, new Set()) : [path];
 }
 
-export async function readText(path: string): Promise<string> {
-  // A pipe has no size to check first, so read just past the limit.
-  const bytes = await buffer(createReadStream(path, { end: LIMITS.bytes })).catch(unreadable(path));
-  return decodeText(bytes, path);
+export function readFileBytes(path: string, limit?: number): Promise<Buffer> {
+  return readBytes(createReadStream(path), limit).catch(unreadable(path));
 }
 
-/** Stops at the limit, so that a stream without an end is refused too. */
-export async function readBytes(stream: AsyncIterable<Uint8Array>, check: (size: number) => void): Promise<Buffer> {
+/** Stops once it is past `limit`, so that a stream without an end can be refused too. */
+export async function readBytes(stream: AsyncIterable<Uint8Array>, limit: number = LIMITS.bytes): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of stream) {
-    size += chunk.length;
-    check(size);
     chunks.push(chunk);
+    size += chunk.length;
+    if (size > limit) break;
   }
   return Buffer.concat(chunks);
 }
 
 export function decodeText(bytes: Uint8Array, source: string): string {
-  checkSize(bytes.length, source);
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch (cause) {

@@ -1,6 +1,6 @@
 import { type LoadOptions, loadAll, YAMLException } from 'js-yaml';
 import { KUBECTL_SCHEMA, refuseMappingAsKey } from './dialect.ts';
-import { listFiles, readText } from './files.ts';
+import { decodeText, listFiles, readFileBytes } from './files.ts';
 import { AliasGuard, checkSize, LIMITS } from './limits.ts';
 import { LineIndex } from './line-index.ts';
 
@@ -15,13 +15,15 @@ export interface Document {
 
 /**
  * Reads a user's text as kubectl would, within `LIMITS`. Empty documents are left out and Lists are flattened.
- * An error is one line that starts with `source` and the line number. It shows no excerpt, as the text may be a Secret.
+ * An error is one line that starts with `source` and the line number. It shows no excerpt. Its reason can quote a
+ * tag or an alias, which is how a password may begin, so for `confidential` text it gives none.
  */
-export function readDocuments(text: string, source: string): Document[] {
-  checkSize(Buffer.byteLength(text), source);
+export function readDocuments(content: string | Uint8Array, source: string, { confidential = false } = {}): Document[] {
+  checkSize(Buffer.byteLength(content), source);
+  const text = typeof content === 'string' ? content : decodeText(content, source);
   // Lines take more memory than values and are seldom asked for, so the first question parses again.
   let lines: LineIndex | undefined;
-  return parseValues(text, source).flatMap((value, document) =>
+  return parseValues(text, source, confidential).flatMap((value, document) =>
     flatten({
       value,
       source,
@@ -40,7 +42,7 @@ export async function readDocumentFiles(
 ): Promise<Document[]> {
   const documents: Document[][] = [];
   for (const path of paths) {
-    for (const file of await listFiles(path, recursive)) documents.push(readDocuments(await readText(file), file));
+    for (const file of await listFiles(path, recursive)) documents.push(readDocuments(await readFileBytes(file), file));
   }
   return documents.flat();
 }
@@ -58,7 +60,7 @@ function indexLines(text: string): LineIndex {
   return lines;
 }
 
-function parseValues(text: string, source: string): unknown[] {
+function parseValues(text: string, source: string, confidential: boolean): unknown[] {
   const aliases = new AliasGuard();
   try {
     const values = parse(text, (event, state) => {
@@ -69,7 +71,9 @@ function parseValues(text: string, source: string): unknown[] {
   } catch (error) {
     if (!(error instanceof YAMLException)) throw new Error(`${source}: ${(error as Error).message}`);
     // The exception holds the whole text, so it is not kept as the cause.
-    throw new Error(`${source}:${(error.mark?.line ?? 0) + 1}: ${causeOf(error, text)}`);
+    throw new Error(
+      `${source}:${(error.mark?.line ?? 0) + 1}: ${confidential ? 'is not valid YAML' : causeOf(error, text)}`,
+    );
   }
 }
 

@@ -2,7 +2,6 @@ import { z } from 'zod';
 import { formatProblem, problemsOf } from '../api/problems.ts';
 import { readDocuments } from '../documents/reader.ts';
 import type { Connection } from './connection.ts';
-import { messageOf } from './errors.ts';
 
 /** Each would have Berth run a program or read a file of the kubeconfig's choosing. */
 const notInline = z.never('is not allowed: a kubeconfig in a Secret may hold only inline credentials').optional();
@@ -51,7 +50,7 @@ const kubeconfig = z.object({
 
 /** For a kubeconfig that someone else wrote. Nothing is run or read, and no error quotes a credential. */
 export function parseInlineKubeconfig(text: string, source: string): Connection {
-  const value = readQuietly(text, source);
+  const value = readDocuments(text, source, { confidential: true })[0]?.value;
   if (value === undefined) throw new Error(`${source}: the kubeconfig is empty`);
   const parsed = kubeconfig.safeParse(value);
   if (!parsed.success)
@@ -73,13 +72,4 @@ export function parseInlineKubeconfig(text: string, source: string): Connection 
     key: user['client-key-data'],
     token: user.token,
   };
-}
-
-/** The reader quotes an alias or a tag that it does not know, and a token that starts with * or ! looks like one. */
-function readQuietly(text: string, source: string): unknown {
-  try {
-    return readDocuments(text, source)[0]?.value;
-  } catch (error) {
-    throw new Error(messageOf(error).replace(/ ["!].*/s, ''));
-  }
 }

@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 // These are KubeConfig's own parsers. The class itself would load every generated API with it, and it neither
 // knows `tokenFile` nor merges files as kubectl does.
@@ -10,7 +9,8 @@ import {
   newUsers,
   type User,
 } from '@kubernetes/client-node/dist/config_types.js';
-import { parse, YAMLError } from 'yaml';
+import { readFileBytes } from '../documents/files.ts';
+import { readDocuments } from '../documents/reader.ts';
 import type { ExecPlugin } from './credentials.ts';
 import { messageOf } from './errors.ts';
 
@@ -21,6 +21,14 @@ export interface Selection {
   cluster: Cluster;
   user?: Account;
   namespace?: string;
+}
+
+/** As far as Berth looks into it. The parsers check the lists. */
+interface KubeconfigFile {
+  'current-context'?: string;
+  clusters?: unknown;
+  contexts?: unknown;
+  users?: { user?: { tokenFile?: string } }[];
 }
 
 interface Kubeconfig {
@@ -68,7 +76,8 @@ export async function selectContext(files: string[], wanted?: string): Promise<S
 async function readKubeconfig(file: string): Promise<Kubeconfig> {
   const absolute = (path: string | undefined): string | undefined => path && resolve(dirname(file), path);
   try {
-    const document = parse(await readFile(file, 'utf8'), { logLevel: 'error' }) ?? {};
+    const [first] = readDocuments(await readFileBytes(file), file, { confidential: true });
+    const document = (first?.value ?? {}) as KubeconfigFile;
     return {
       current: document['current-context'],
       contexts: newContexts(document.contexts),
@@ -77,14 +86,14 @@ async function readKubeconfig(file: string): Promise<Kubeconfig> {
         ...user,
         certFile: absolute(user.certFile),
         keyFile: absolute(user.keyFile),
-        tokenFile: absolute(document.users[index].user?.tokenFile),
+        tokenFile: absolute(document.users?.[index]?.user?.tokenFile),
         // A bare command is looked up in PATH.
         exec: user.exec?.command?.includes('/') ? { ...user.exec, command: absolute(user.exec.command) } : user.exec,
       })),
     };
   } catch (error) {
-    // The parser's message quotes the file, which holds keys.
-    const problem = error instanceof YAMLError ? `invalid YAML on line ${error.linePos?.[0].line}` : messageOf(error);
-    throw new Error(`Cannot read the kubeconfig ${file}: ${problem}. Correct it, or pass another --kubeconfig.`);
+    // The reader's errors start with the file, and the parsers' do not.
+    const problem = messageOf(error).startsWith(`${file}:`) ? messageOf(error) : `${file}: ${messageOf(error)}`;
+    throw new Error(`Cannot read the kubeconfig ${problem}. Correct it, or pass another --kubeconfig.`);
   }
 }

@@ -7,6 +7,7 @@ import { messageOf } from '../kube/errors.ts';
 import { Informer } from '../kube/informer.ts';
 import { type Config, parseConfig } from '../landscape/config/parse.ts';
 import type { State } from './state.ts';
+import { filesInConfigMap } from './stored-files.ts';
 
 export interface ConfigSources {
   /** Files and folders. Later ones override earlier ones. */
@@ -54,8 +55,9 @@ export async function followConfigMap(state: State, name: string, signal: AbortS
 function configIn(ref: NamespacedName, configMap: ConfigMap | undefined): Config {
   const source = `ConfigMap ${keyOf(ref)}`;
   if (!configMap) throw new Error(`${source} does not exist. Create it, or correct --configmap-name and --namespace.`);
-  const entries = Object.entries(configMap.data ?? {}).sort(([a], [b]) => (a < b ? -1 : 1));
-  const documents = entries.flatMap(([key, text]) => readDocuments(text, `${source}, key ${key}`));
+  const documents = [...filesInConfigMap(configMap)].flatMap(([key, file]) =>
+    readDocuments(file, `${source}, key ${key}`),
+  );
   return configOf(documents, source);
 }
 

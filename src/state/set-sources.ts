@@ -5,6 +5,7 @@ import { readDocuments } from '../documents/reader.ts';
 import { messageOf } from '../kube/errors.ts';
 import type { Manifest } from '../landscape/sets/render.ts';
 import type { State } from './state.ts';
+import { filesInConfigMap, filesInSecret } from './stored-files.ts';
 
 export interface SourceRef extends NamespacedName {
   kind: Kind;
@@ -38,30 +39,20 @@ export async function readSource(ref: SourceRef, state: Pick<State, 'secrets' | 
 function parse(holder: ConfigMap | Secret, ref: SourceRef): SourceContent {
   const name = `${ref.kind.kind} ${keyOf(ref)}`;
   const confidential = ref.kind === Secrets;
-  const texts = new Map(confidential ? decoded(holder.data) : plainAndBinary(holder));
-  const keys = ref.key === undefined ? [...texts.keys()].sort() : [ref.key];
+  const files = confidential ? filesInSecret(holder) : filesInConfigMap(holder);
+  const keys = ref.key === undefined ? files.keys() : [ref.key];
   const manifests: Manifest[] = [];
   for (const key of keys) {
-    const text = texts.get(key);
-    if (text === undefined) return { manifests: [], problem: `${name} has no key "${key}"` };
+    const file = files.get(key);
+    if (file === undefined) return { manifests: [], problem: `${name} has no key "${key}"` };
     try {
-      for (const { value, locate } of readDocuments(text, `${name}, key ${key}`)) {
+      for (const { value, locate } of readDocuments(file, `${name}, key ${key}`, { confidential })) {
         manifests.push({ value, locate, confidential });
       }
     } catch (error) {
-      // The parser's reason can quote a tag or an alias, which is how a password may begin.
-      const problem = confidential ? messageOf(error).replace(/: .*/s, ': is not valid YAML') : messageOf(error);
-      return { manifests: [], problem };
+      return { manifests: [], problem: messageOf(error) };
     }
   }
   // More likely a failed pipe than a wish to prune everything.
   return manifests.length > 0 ? { manifests } : { manifests, problem: `${name} holds no objects` };
-}
-
-function plainAndBinary({ data, binaryData }: ConfigMap): [string, string][] {
-  return [...Object.entries(data ?? {}), ...decoded(binaryData)];
-}
-
-function decoded(data: Record<string, string> = {}): [string, string][] {
-  return Object.entries(data).map(([key, base64]) => [key, Buffer.from(base64, 'base64').toString()]);
 }

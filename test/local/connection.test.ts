@@ -124,7 +124,7 @@ describe('an exec plugin', () => {
 test.each([
   ['no file', undefined, undefined, /no kubeconfig at .*config\. Name one with --kubeconfig/],
   ['an empty file', '', undefined, /no current context in .*Pass another --kubeconfig/],
-  ['broken YAML', 'users:\n- token: s3cret: x\n', undefined, /invalid YAML on line 2\. Correct it/],
+  ['broken YAML', 'users:\n- token: s3cret: x\n', undefined, /config:2: is not valid YAML\. Correct it/],
   ['no server', config('a', {}, { server: '' }), undefined, /cluster\.server is missing\. Correct it/],
   ['a server without a scheme', config('a', {}, { server: 'host:6443' }), undefined, /not a URL like/],
   ['an unknown context', config('a'), 'b', /no context "b" in .*--context with one of: a\.$/],

@@ -1,19 +1,13 @@
-import { decodeText, readBytes, STDIN } from '../../documents/files.ts';
-import { checkSize } from '../../documents/limits.ts';
-import { type Document, readDocumentFiles, readDocuments } from '../../documents/reader.ts';
+import { readBytes, STDIN } from '../../documents/files.ts';
+import { readDocumentFiles, readDocuments } from '../../documents/reader.ts';
 import { type FileObject, objectsIn } from './objects.ts';
 
 /** Reads files, folders with all below them, and standard input for `-`. */
 export async function readFileObjects(paths: readonly string[], namespace: string): Promise<FileObject[]> {
   const files = paths.filter((path) => path !== '-');
-  const piped = paths.includes('-') ? await readStandardInput() : [];
+  const piped = paths.includes('-') ? readDocuments(await readBytes(process.stdin), STDIN) : [];
   const documents = piped.concat(await readDocumentFiles(files, { recursive: true }));
   // A failed export, or a failed command before the pipe, must not pass as a clean audit.
   if (documents.length === 0) throw new Error(`There is no YAML or JSON document in -f ${paths.join(', ')}.`);
   return objectsIn(documents, namespace);
-}
-
-async function readStandardInput(): Promise<Document[]> {
-  const bytes = await readBytes(process.stdin, (size) => checkSize(size, STDIN));
-  return readDocuments(decodeText(bytes, STDIN), STDIN);
 }
