@@ -23,7 +23,7 @@ export class LineIndex {
     const { line, children } = this.#open.pop() ?? { line: 1, children: [] };
     const value: unknown = state.result;
     // The parser reports a value again for each alias, and when it first tried it as a key.
-    if (typeof value === 'object' && value !== null && !this.#lines.has(value)) {
+    if (children.length > 0 && typeof value === 'object' && value !== null && !this.#lines.has(value)) {
       this.#lines.set(value, Array.isArray(value) ? itemLines(value, children) : keyLines(children));
     }
     COLON.lastIndex = state.position;

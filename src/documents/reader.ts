@@ -1,7 +1,7 @@
 import { type LoadOptions, loadAll, YAMLException } from 'js-yaml';
 import { KUBECTL_SCHEMA, refuseMappingAsKey } from './dialect.ts';
 import { decodeText, listFiles, readFileBytes } from './files.ts';
-import { AliasGuard, checkSize, LIMITS } from './limits.ts';
+import { checkSize, LIMITS, LimitGuard, tooMany } from './limits.ts';
 import { LineIndex } from './line-index.ts';
 
 /** One YAML or JSON document, or one item of a `kind: List`. */
@@ -23,16 +23,15 @@ export function readDocuments(content: string | Uint8Array, source: string, { co
   const text = typeof content === 'string' ? content : decodeText(content, source);
   // Lines take more memory than values and are seldom asked for, so the first question parses again.
   let lines: LineIndex | undefined;
-  return parseValues(text, source, confidential).flatMap((value, document) =>
-    flatten({
-      value,
-      source,
-      locate(path: readonly PropertyKey[]): string {
-        lines ??= indexLines(text);
-        return `${source}:${lines.lineOf(document, path)}`;
-      },
-    }),
-  );
+  const documents: Document[] = [];
+  for (const [index, value] of parseValues(text, source, confidential).entries()) {
+    const locate = (path: readonly PropertyKey[]): string => {
+      lines ??= indexLines(text);
+      return `${source}:${lines.lineOf(index, path)}`;
+    };
+    flatten({ value, source, locate }, documents);
+  }
+  return documents;
 }
 
 /** Reads files, and the `.yaml`, `.yml` and `.json` files of folders in name order. */
@@ -61,13 +60,13 @@ function indexLines(text: string): LineIndex {
 }
 
 function parseValues(text: string, source: string, confidential: boolean): unknown[] {
-  const aliases = new AliasGuard();
+  const guard = new LimitGuard();
   try {
     const values = parse(text, (event, state) => {
-      aliases.observe(event, state);
+      guard.observe(event, state);
       if (event === 'close') refuseMappingAsKey(state);
     });
-    return aliases.found ? JSON.parse(JSON.stringify(values)) : values;
+    return guard.foundAlias ? JSON.parse(JSON.stringify(values)) : values;
   } catch (error) {
     if (!(error instanceof YAMLException)) throw new Error(`${source}: ${(error as Error).message}`);
     // The exception holds the whole text, so it is not kept as the cause.
@@ -86,16 +85,19 @@ function causeOf({ reason }: YAMLException, text: string): string {
   return reason.replace(/\s+/g, ' ') + hint;
 }
 
-function flatten(document: Document): Document[] {
+function flatten(document: Document, into: Document[]): void {
   const { value, source, locate } = document;
-  if (value === null || value === undefined) return [];
+  if (value === null || value === undefined) return;
   const { kind, items } = value as { kind?: unknown; items?: unknown };
-  if (kind !== 'List' && !isTypedList(kind, items)) return [document];
-  if (items === null || items === undefined) return [];
+  if (kind !== 'List' && !isTypedList(kind, items)) {
+    if (into.push(document) > LIMITS.documents) throw new Error(`${source}: ${tooMany('documents')}`);
+    return;
+  }
+  if (items === null || items === undefined) return;
   if (!Array.isArray(items)) throw new Error(`${locate(['items'])}: the items of a List must be a list`);
-  return items.flatMap((item: unknown, index) =>
-    flatten({ value: item, source, locate: (path) => locate(['items', index, ...path]) }),
-  );
+  for (const [index, item] of items.entries()) {
+    flatten({ value: item, source, locate: (path) => locate(['items', index, ...path]) }, into);
+  }
 }
 
 /** Such as a RoleList of Roles. */

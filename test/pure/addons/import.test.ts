@@ -82,6 +82,6 @@ describe('the objects', () => {
   test('sources are filled by bytes, and an object that none can hold is named', () => {
     const sized = (name, characters) => configMap(name, { text: 'ü'.repeat(characters) });
     expect(bundle([sized('a', 300_000), sized('b', 300_000), sized('c', 100_000)]).sources).toHaveLength(2);
-    expect(() => bundle([sized('huge', 600_000)])).toThrow('f.yaml: ConfigMap huge is larger than 1000 KiB');
+    expect(() => bundle([sized('huge', 512_000)])).toThrow('f.yaml: ConfigMap huge is larger than 1000 KiB');
   });
 });

@@ -58,7 +58,7 @@ test.each([
     'is too large',
     (path: string) => {
       writeFileSync(path, '');
-      truncateSync(path, LIMITS.bytes * 2);
+      truncateSync(path, LIMITS.bytes + 1);
     },
     'larger than 64 MiB',
   ],

@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { LIMITS } from '../../../src/documents/limits.ts';
 import { readDocuments } from '../../../src/documents/reader.ts';
 
@@ -110,6 +110,7 @@ describe.each(['\n', '\r\n'])('locate, with lines ending in %j', (newline) => {
 });
 
 describe('refusals', () => {
+  const nested = (levels: number) => `a: ${'['.repeat(levels - 1)}${']'.repeat(levels - 1)}`;
   const chain = (length: number, link: (alias: string) => string) =>
     Array.from({ length }, (_, i) => `a${i}: &a${i} ${i === 0 ? '{}' : link(`*a${i - 1}`)}`).join('\n');
 
@@ -122,12 +123,34 @@ describe('refusals', () => {
     ['a template', 'a: 1\nb: {{ name }}\n', /^f\.yaml:2: a key must be text/],
     ['a List without a list', 'kind: List\nitems: 3', /^f\.yaml:2: the items of a List must be a list$/],
     ['a cycle', 'a: &a\n  b: *a', /^f\.yaml:2: an alias refers to a value that contains it$/],
-    ['deep nesting', '['.repeat(100_000), /^f\.yaml:1: nested deeper than 200 levels$/],
+    ['deep nesting', nested(201), /^f\.yaml:1: nested deeper than 200 levels$/],
     ['deep nesting through aliases', chain(300, (alias) => `[${alias}]`), /^f\.yaml:\d+: aliases nest deeper than 200/],
     ['an alias bomb', chain(30, (alias) => `[${Array(9).fill(alias)}]`), /^f\.yaml:8: aliases expand to more than 16/],
-    ['a flood of one long text', `- &a ${'x'.repeat(2 ** 20)}\n${'- *a\n'.repeat(99)}`, /^f\.yaml:17: aliases expand/],
+    ['a flood of one long text', `- &a ${'x'.repeat(2 ** 20)}\n${'- *a\n'.repeat(16)}`, /^f\.yaml:17: aliases expand/],
   ])('%s', (_, text, message) => {
     expect(() => values(text)).toThrow(message);
+  });
+
+  test('200 levels are allowed', () => {
+    expect(values(nested(200))).toHaveLength(1);
+  });
+
+  // Lowered, since millions take seconds to parse.
+  test.each([
+    ['nodes', 9, 'a: [1, {}]\nb:\n- c\n- ~', '\n---\n', /^f\.yaml:\d: more than .* keys and values; split/],
+    [
+      'documents',
+      3,
+      'a: 1\n---\nkind: List\nitems:\n- b\n- c',
+      '\n- d',
+      /^f\.yaml: more than .* documents or items; split/,
+    ],
+  ])('one past the limit on %s', (name, limit, text, more, message) => {
+    const real = LIMITS[name];
+    onTestFinished(() => void Object.assign(LIMITS, { [name]: real }));
+    Object.assign(LIMITS, { [name]: limit });
+    expect(() => values(text)).not.toThrow();
+    expect(() => values(text + more)).toThrow(message);
   });
 
   test('too much text', () => {
