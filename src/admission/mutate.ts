@@ -3,6 +3,7 @@ import { isA, type KubeObject } from '../api/meta.ts';
 import { allowed, patched } from '../kube/admission.ts';
 import { complete } from '../landscape/mutation/complete.ts';
 import { restore } from '../landscape/mutation/restore.ts';
+import { isMapping } from '../landscape/shape.ts';
 import { View } from '../landscape/view.ts';
 import type { State } from '../state/state.ts';
 import { type Answer, denied } from './answer.ts';
@@ -31,5 +32,5 @@ export async function mutate(call: Call, state: State, holdsLease: () => boolean
 }
 
 function hasSpec({ spec }: KubeObject & { spec?: unknown }): boolean {
-  return typeof spec === 'object' && spec !== null && !Array.isArray(spec);
+  return isMapping(spec);
 }

@@ -7,7 +7,8 @@ import type { LabelSelector } from '../../api/selector.ts';
 import { Catalog } from '../catalog.ts';
 import { complete } from '../mutation/complete.ts';
 import { counted } from '../phrases.ts';
-import { depthIn, isMapping, overlay, shapeOf, tidy } from './layers.ts';
+import { isMapping, shapeOf, tidy } from '../shape.ts';
+import { depthIn, overlay } from './layers.ts';
 
 /** What the Go operator's configuration means to Berth. */
 export interface Config {

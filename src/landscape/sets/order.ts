@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../api/meta.ts';
+import { groupOf, type KubeObject } from '../../api/meta.ts';
 
 type Head = Pick<KubeObject, 'apiVersion' | 'kind'>;
 
@@ -17,10 +17,6 @@ const STAGES = [
 ];
 const OTHER_KINDS = 3;
 const STAGE_OF = new Map(STAGES.flatMap((kinds, stage) => kinds.map((kind) => [kind, stage] as const)));
-
-export function groupOf({ apiVersion }: Head): string {
-  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
-}
 
 /** The kind's name if it is Kubernetes' own, so that a custom kind called Service or Job is not taken for one. */
 export function builtInKind(head: Head): string {

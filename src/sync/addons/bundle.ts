@@ -63,6 +63,7 @@ export function bundleOf({ name, namespace, origin, objects, settings }: Addon, 
 export function bundleText({ sources, set }: Bundle, format: 'yaml' | 'json'): string {
   const items = [...sources, set];
   if (format === 'json') return `${JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, 2)}\n`;
+  // Not with `toYaml`, which leaves some characters that a manifest may hold unescaped.
   return items.map((item) => dump(item, { lineWidth: -1, noRefs: true })).join('---\n');
 }
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { Secrets } from '../../api/core.ts';
-import { type KubeObject, keyOf } from '../../api/meta.ts';
+import { groupOf, type KubeObject, keyOf } from '../../api/meta.ts';
 import { MAX_OBJECTS_PER_SET } from '../../api/resource-set.ts';
 import type { Document } from '../../documents/reader.ts';
 import { manifestProblems } from '../../landscape/sets/render.ts';
@@ -70,7 +70,7 @@ function escaped(value: unknown): unknown {
   return JSON.parse(JSON.stringify(value).replaceAll('${{', () => '$${{'));
 }
 
-function identityOf({ apiVersion, kind, metadata }: KubeObject): string {
-  const group = apiVersion.includes('/') ? `.${apiVersion.split('/')[0]}` : '';
-  return `${kind}${group} ${keyOf(metadata)}`;
+function identityOf(object: KubeObject): string {
+  const group = groupOf(object);
+  return `${object.kind}${group && `.${group}`} ${keyOf(object.metadata)}`;
 }

@@ -1,7 +1,6 @@
 import { createHash } from 'node:crypto';
-import { type KubeObject, keyOf } from '../../api/meta.ts';
+import { groupOf, type KubeObject, keyOf } from '../../api/meta.ts';
 import type { InventoryEntry } from '../../api/resource-sync.ts';
-import { groupOf } from '../../landscape/sets/order.ts';
 
 export type Address = Pick<InventoryEntry, 'apiVersion' | 'kind' | 'namespace' | 'name'>;
 

@@ -1,5 +1,5 @@
 import { type Secret, secretData } from '../../api/core.ts';
-import { isTerminating, type Kind, type KubeObject } from '../../api/meta.ts';
+import { groupOf, isTerminating, type Kind, type KubeObject } from '../../api/meta.ts';
 import {
   CREATED_FOR,
   type InventoryEntry,
@@ -11,7 +11,7 @@ import type { KubeClient } from '../../kube/client.ts';
 import { isAlreadyExists, isConflict } from '../../kube/errors.ts';
 import type { CallOptions } from '../../kube/transport.ts';
 import { cut } from '../../landscape/names.ts';
-import { builtInKind, groupOf } from '../../landscape/sets/order.ts';
+import { builtInKind } from '../../landscape/sets/order.ts';
 import type { RenderedSet } from '../../landscape/sets/render.ts';
 import { DONE, type Progress } from './attempts.ts';
 import type { Address } from './identity.ts';
