@@ -81,7 +81,7 @@ export class AdmissionMetrics {
 }
 
 /** Lets the first `max` values pass, and turns all later ones into one. */
-export function boundedLabel(max: number): (value: string) => string {
+function boundedLabel(max: number): (value: string) => string {
   const seen = new Set<string>();
   return (value) => {
     if (seen.size < max) seen.add(value);

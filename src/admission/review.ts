@@ -58,7 +58,7 @@ export interface Call {
   user: User;
 }
 
-export class MalformedReview extends Error {
+class MalformedReview extends Error {
   readonly status = 400;
 }
 

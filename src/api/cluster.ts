@@ -4,7 +4,7 @@ import { type Definition, freeObject, localRef, objectName, type Resource } from
 import { resourceList } from './quantity.ts';
 import { versionText } from './version.ts';
 
-export const MAX_PURPOSES = 64;
+const MAX_PURPOSES = 64;
 
 export const purposeName = z.string().min(1).max(253);
 

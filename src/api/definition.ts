@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Kind, KubeObject, Metadata } from './meta.ts';
 
-export interface Column {
+interface Column {
   name: string;
   jsonPath: string;
   type?: 'string' | 'integer' | 'boolean' | 'date';

@@ -16,8 +16,7 @@ export const KEPT_KINDS = ['CustomResourceDefinition', 'Namespace', 'PersistentV
 export const target = z.enum(['UserCluster', 'ClusterNamespace']);
 export type Target = z.output<typeof target>;
 
-export const mode = z.enum(['Required', 'Addon']);
-export type Mode = z.output<typeof mode>;
+const mode = z.enum(['Required', 'Addon']);
 
 const sourceRef = namespacedRef.extend({
   key: z.string().min(1).max(253).optional().describe('The key that holds the manifests. Default: all, in name order.'),

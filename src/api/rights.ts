@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 const texts = z.array(z.string());
 
-export const policyRule = z.object({
+const policyRule = z.object({
   apiGroups: texts.optional().describe('API groups; "" is the core group.'),
   resources: texts.optional().describe('Resources, in the plural.'),
   resourceNames: texts.optional().describe('Names of single objects. Empty is all.'),
@@ -11,7 +11,7 @@ export const policyRule = z.object({
 });
 export type PolicyRule = z.output<typeof policyRule>;
 
-export const permission = z.object({
+const permission = z.object({
   name: z.string().optional().describe('Name of the role to create. Default: a derived one.'),
   namespace: z.string().optional().describe('Namespace of the Role. Empty makes a ClusterRole.'),
   rules: z.array(policyRule).describe('What the role allows.'),
@@ -19,7 +19,7 @@ export const permission = z.object({
 });
 export type Permission = z.output<typeof permission>;
 
-export const roleRef = z
+const roleRef = z
   .object({
     kind: z.enum(['Role', 'ClusterRole']).describe('The kind of an existing role.'),
     name: z.string().min(1).describe('Its name.'),

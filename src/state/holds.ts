@@ -4,7 +4,7 @@ import type { Landscape } from '../landscape/landscape.ts';
 import type { RequestInfo } from '../landscape/request-info.ts';
 
 /** The API server gives up on a create after 34 s, so a request that has not shown by then never will. */
-export const HOLD_MS = 40_000;
+const HOLD_MS = 40_000;
 
 /** Gives the landscape's holds their time limit. */
 export class Holds {

@@ -15,7 +15,7 @@ import { noFit } from './no-fit.ts';
 import { objectionsToPlan, placementOn } from './objections.ts';
 import { Search } from './search.ts';
 
-export type Reasons = [Violation, ...Violation[]];
+type Reasons = [Violation, ...Violation[]];
 
 export type Decision =
   | { outcome: 'placed'; cluster: ClusterInfo }
@@ -97,6 +97,6 @@ export function clusterMissing(request: RequestInfo, target: string): Violation 
   };
 }
 
-export function isSome(violations: Violation[]): violations is Reasons {
+function isSome(violations: Violation[]): violations is Reasons {
   return violations.length > 0;
 }

@@ -7,7 +7,7 @@ import { hasPurpose, type View } from '../view.ts';
 import { causeOf, standingObjections } from './objections.ts';
 
 /** Compared from left to right; higher wins. */
-export type Scores = [ready: number, hasPurpose: number, ...strategy: number[]];
+type Scores = [ready: number, hasPurpose: number, ...strategy: number[]];
 
 const STRATEGIES: Record<Strategy, (placement: Placement) => number[]> = {
   Balanced: (placement) => [-fullness(placement), -placement.usage.size],

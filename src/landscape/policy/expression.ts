@@ -6,7 +6,7 @@ import { unknownField } from './fields.ts';
 import { nodesOf } from './syntax.ts';
 
 /** Whether the rule holds, or why that cannot be said. */
-export type Result = boolean | { error: string };
+type Result = boolean | { error: string };
 
 export interface Expression {
   /** Why it does not compile. Evaluating it then gives this error. */

@@ -6,7 +6,7 @@ import type { Rule, Violation } from './rule.ts';
 const rule = 'tenancy';
 
 /** Every claim is a finalizer, and far more than these would outgrow what etcd stores in one object. */
-export const MAX_TENANTS = 5000;
+const MAX_TENANTS = 5000;
 
 /** Each adds up to three entries to the cluster's inventory, which is one object too. */
 const MAX_TENANT_NAMESPACES = 500;

@@ -11,7 +11,7 @@ const PART = 'app.kubernetes.io/name';
 const VERSION = `${BERTH_PREFIX}version`;
 
 /** Where the world outside reaches a control plane. */
-export interface Address {
+interface Address {
   host: string;
   /** Absent while `host` does not resolve. */
   hostIP?: string;
@@ -64,7 +64,7 @@ export async function look(
   };
 }
 
-export function addressOf({ spec, status }: Service, nodeHost: string | undefined): Address | undefined {
+function addressOf({ spec, status }: Service, nodeHost: string | undefined): Address | undefined {
   const [ingress] = status?.loadBalancer?.ingress ?? [];
   const hosts = { LoadBalancer: ingress?.ip ?? ingress?.hostname, NodePort: nodeHost, ClusterIP: spec?.clusterIP };
   const host = Object.entries(hosts).find(([type]) => type === spec?.type)?.[1];
