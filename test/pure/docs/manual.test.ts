@@ -1,73 +1,38 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { describe, expect, test } from 'vitest';
-import { DEFINITIONS } from '../../../src/api/definitions.ts';
-import { fieldsOf } from '../../../src/api/fields.ts';
-import { berthProgram } from '../../../src/cli/program.ts';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
 import { RULE_IDS } from '../../../src/landscape/rules/rules.ts';
-import { commandsOf } from '../../support/commands.ts';
-
-// The manual names nothing that does not exist.
+import { faultsIn, read } from './faults.ts';
 
 const pagesIn = (dir) =>
   readdirSync(dir)
     .filter((name) => name.endsWith('.md'))
     .map((name) => join(dir, name));
-const PAGES = [...pagesIn('.'), ...pagesIn('docs')];
-const read = (path) => readFileSync(path, 'utf8');
-const matches = (text, pattern) => [...text.matchAll(pattern)].map(([, found]) => found);
 
-const COMMANDS = commandsOf(berthProgram());
-const flagsOf = (command) =>
-  command ? [...command.options.map(({ long }) => long), ...flagsOf(command.parent)] : ['--help'];
-const FIELDS = new Set(DEFINITIONS.flatMap(fieldsOf).map(({ path }) => path.replaceAll('[]', '')));
+test.each([...pagesIn('.'), ...pagesIn('docs')])('%s names nothing that does not exist', (page) => {
+  expect(faultsIn(page, read(page))).toEqual([]);
+});
 
-/** Fields that no schema lists, because they lie inside a free-form one. */
-const FREE_FORM = new Set(['status.providerStatus.sets', 'status.providerStatus.values']);
-
-const anchorsOf = (page) =>
-  matches(read(page), /^#+ (.*)$/gm).map((title) =>
-    title
-      .toLowerCase()
-      .replace(/[^\w -]/g, '')
-      .replaceAll(' ', '-'),
-  );
-
-describe.each(PAGES)('%s', (page) => {
-  const text = read(page);
-  const spans = matches(text.replace(/^```[\s\S]*?^```/gm, ''), /`([^`]+)`/g);
-
-  test('has no broken link', () => {
-    const broken = matches(text, /\]\((?!https:)([^)]+)\)/g).filter((link) => {
-      const [file, anchor] = link.split('#');
-      const target = file ? join(dirname(page), file) : page;
-      return !existsSync(target) || (anchor && !anchorsOf(target).includes(anchor));
-    });
-    expect(broken).toEqual([]);
-  });
-
-  test('gives each command only its own flags', () => {
-    const wrong = matches(text, /(?:^|`|\$ |\| |kubectl )(berth [a-z][^`|>#\n]*)/gm).filter((line) => {
-      const [, command] = COMMANDS.slice(1).findLast(([name]) => `${line} `.startsWith(`${name} `)) ?? [];
-      return !command || matches(line, / (--[\w-]+)/g).some((flag) => !flagsOf(command).includes(flag));
-    });
-    expect(wrong).toEqual([]);
-  });
-
-  test('names only flags, fields, files and make targets that exist', () => {
-    const flags = new Set(COMMANDS.flatMap(([, command]) => flagsOf(command)));
-    const exists = [
-      [/^(--[\w-]+)/, (flag) => flags.has(flag)],
-      [/^((?:spec|status)\.(?:[\w.]|\[\d*\])+)/, (path) => FIELDS.has(path.replace(/\[\d*\]/g, ''))],
-      [/^((?:src|test|docs|examples|manifests|webhooks|certs|chart)\/[\w./-]*)$/, existsSync],
-      [/^([\w-]+\/[\w/-]+\.ts)$/, (path) => ['.', 'src', 'src/landscape'].some((dir) => existsSync(join(dir, path)))],
-      [/^make ([\w-]+)/, (target) => read('Makefile').includes(`\n${target}:`)],
-    ];
-    const unknown = exists.flatMap(([pattern, isKnown]) =>
-      spans.flatMap((span) => pattern.exec(span)?.[1] ?? []).filter((name) => !isKnown(name) && !FREE_FORM.has(name)),
-    );
-    expect(unknown).toEqual([]);
-  });
+test.each([
+  '[a](gone.md)',
+  '[a](rules.md#gone)',
+  '[a](#gone)\n```sh\n# gone\n```',
+  '`berth gone`',
+  '`berth status --gone`',
+  '```sh\nberth status \\\n  --gone\n```',
+  '1. Run\n   ```sh\n   berth gone\n   ```',
+  '1. Run\n   ```sh\n   ls\n   ```\n2. Give `--gone`',
+  '`spec.gone`',
+  '`goneField: 1`',
+  '`src/gone.ts`',
+  '```sh\nkubectl apply -f examples/gone.yaml\n```',
+  '```sh\nmake gone\n```',
+  '`berth_gone_total`',
+  '`landscape.openmcp.cloud/gone`',
+  '```yaml\nkind: Purpose\nspec: {template: {gone: 1}}\n```',
+  '```yaml\nscheduler: {gone: 1}\n```',
+])('a page with %j fails', (text) => {
+  expect(faultsIn('docs/page.md', text)).toEqual([expect.stringContaining('gone')]);
 });
 
 test('the README links every page', () => {
