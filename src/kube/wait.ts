@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 
-const POLL_MS = 50;
+const FIRST_PAUSE_MS = 25;
+const LONGEST_PAUSE_MS = 250;
 
 /** Polls until `isMet`, for what no watch can tell. The error says what was awaited. */
 export async function waitUntil(
@@ -9,8 +10,8 @@ export async function waitUntil(
   { timeoutMs = 60_000, signal }: { timeoutMs?: number; signal?: AbortSignal } = {},
 ): Promise<void> {
   const deadline = performance.now() + timeoutMs;
-  while (!(await isMet())) {
+  for (let pause = FIRST_PAUSE_MS; !(await isMet()); pause = Math.min(pause * 1.5, LONGEST_PAUSE_MS)) {
     if (performance.now() > deadline) throw new Error(`Waited ${timeoutMs / 1000} s in vain until ${what}.`);
-    await setTimeout(POLL_MS, undefined, { signal });
+    await setTimeout(pause, undefined, { signal });
   }
 }

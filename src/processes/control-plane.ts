@@ -19,7 +19,7 @@ export interface ControlPlaneOptions {
   /** Defaults to true. Without it, nothing collects garbage or finishes deleting a namespace. */
   controllerManager?: boolean;
   serviceCIDR?: string;
-  /** Follow the built-in flags, and so override them. */
+  /** Follow the built-in flags, and so override them. A relative path starts at `dir`. */
   apiServerArgs?: string[];
   /** Aborts the start. It has no effect on a plane that has started. */
   signal?: AbortSignal;
@@ -112,9 +112,9 @@ export class ControlPlane {
     const credentials = await prepareCredentials(dir, name);
 
     const portFile = join(dir, 'apiserver.port');
-    const etcdPort = await this.#runOnFreePort((port) => etcd(dir, credentials, port));
+    await this.#runOnFreePort((port) => etcd(dir, port));
     const apiPort = await this.#runOnFreePort(
-      (port) => apiServer(credentials, { port, etcdPort, serviceCIDR, extraArgs }),
+      (port) => apiServer(credentials, { port, serviceCIDR, extraArgs }),
       await readPort(portFile),
     );
     await replaceFile(portFile, `${apiPort}\n`, 0o600);
@@ -148,6 +148,7 @@ export class ControlPlane {
     const supervised = new Supervised({
       ...part,
       command: this.#options.programs[part.name],
+      cwd: this.#dir,
       logFile: join(this.#dir, 'logs', `${part.name}.log`),
       onChange: () => this.#updateHealth(),
     });

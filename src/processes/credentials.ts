@@ -11,9 +11,6 @@ export interface Credentials {
   kubeletClient: Stored;
   admin: Stored;
   controllerManager: Stored;
-  etcdCa: Stored;
-  etcd: Stored;
-  etcdClient: Stored;
   frontProxyCa: Stored;
   frontProxyClient: Stored;
   /** The key signs tokens. The certificate only carries the public key that checks them. */
@@ -25,8 +22,8 @@ const LOOPBACK = ['127.0.0.1', 'localhost'];
 
 /**
  * Keeps the authorities in `dir/pki` and issues every other certificate anew.
- * etcd and the front proxy have their own authorities: the cluster's also signs users' CSRs, and no such certificate
- * may read the store or speak for another user.
+ * The front proxy has its own authority: the cluster's also signs users' CSRs, and no such certificate may speak for
+ * another user.
  */
 export async function prepareCredentials(dir: string, name: string): Promise<Credentials> {
   const pki = join(dir, 'pki');
@@ -41,7 +38,6 @@ export async function prepareCredentials(dir: string, name: string): Promise<Cre
   };
 
   const ca = await authority('ca');
-  const etcdCa = await authority('etcd-ca');
   const frontProxyCa = await authority('front-proxy-ca');
   return {
     ca,
@@ -49,9 +45,6 @@ export async function prepareCredentials(dir: string, name: string): Promise<Cre
     kubeletClient: await leaf(ca, 'kubelet-client', client('kube-apiserver-kubelet-client', 'system:masters')),
     admin: await leaf(ca, 'admin', client('admin', 'system:masters')),
     controllerManager: await leaf(ca, 'controller-manager', client('system:kube-controller-manager')),
-    etcdCa,
-    etcd: await leaf(etcdCa, 'etcd', { commonName: 'etcd', hosts: LOOPBACK, usages: ['server', 'client'] }),
-    etcdClient: await leaf(etcdCa, 'etcd-client', client('kube-apiserver-etcd-client')),
     frontProxyCa,
     frontProxyClient: await leaf(frontProxyCa, 'front-proxy-client', client(FRONT_PROXY_USER)),
     serviceAccounts: await authority('service-accounts'),

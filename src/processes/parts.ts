@@ -1,63 +1,60 @@
 import { join } from 'node:path';
 import { type Credentials, FRONT_PROXY_USER } from './credentials.ts';
-import { answersOk } from './probe.ts';
+import { probeOf } from './probe.ts';
 import type { ProgramName } from './programs.ts';
 import type { SupervisedOptions } from './supervised.ts';
 
 /** How one program of a control plane is run. */
-export interface Part extends Pick<SupervisedOptions, 'args' | 'env' | 'probe' | 'graceMs'> {
+export interface Part extends Pick<SupervisedOptions, 'args' | 'env' | 'sockets' | 'probe' | 'graceMs'> {
   name: ProgramName;
 }
 
 export interface ApiServerSettings {
   port: number;
-  etcdPort: number;
   serviceCIDR: string;
   extraArgs: string[];
 }
 
 export const LOOPBACK = '127.0.0.1';
+/**
+ * Files in the plane's private folder, where the parts run: a socket's whole path could be too long.
+ * etcd needs no TLS there, and without it uses much less CPU. It insists on something like a port.
+ */
+const ETCD_SOCKETS = { clients: 'etcd-clients:0', peers: 'etcd-peers:0' };
+const ETCD_URL = `unix://${ETCD_SOCKETS.clients}`;
 
 export function loopbackUrl(port: number): string {
   return `https://${LOOPBACK}:${port}`;
 }
 
-export function etcd(dir: string, credentials: Credentials, port: number): Part {
-  const { etcdCa, etcd: serving, etcdClient } = credentials;
-  const url = loopbackUrl(port);
+export function etcd(dir: string, healthPort: number): Part {
+  const healthUrl = `http://${LOOPBACK}:${healthPort}`;
   // etcd reads ETCD_* variables as flags, and refuses to start if one repeats a flag.
   const inherited = Object.entries(process.env).filter(([variable]) => !variable.startsWith('ETCD_'));
   return {
     name: 'etcd',
     args: flags({
       'data-dir': join(dir, 'etcd'),
-      'listen-client-urls': url,
-      'advertise-client-urls': url,
-      'cert-file': serving.certFile,
-      'key-file': serving.keyFile,
-      'client-cert-auth': true,
-      'trusted-ca-file': etcdCa.certFile,
+      'listen-client-urls': ETCD_URL,
+      'advertise-client-urls': ETCD_URL,
       // A single member has no peers, but must listen for them.
-      'listen-peer-urls': loopbackUrl(0),
-      'peer-cert-file': serving.certFile,
-      'peer-key-file': serving.keyFile,
-      'peer-client-cert-auth': true,
-      'peer-trusted-ca-file': etcdCa.certFile,
+      'listen-peer-urls': `unix://${ETCD_SOCKETS.peers}`,
       // It also waits out an election at every start, which these shorten.
-      'heartbeat-interval': 20,
-      'election-timeout': 100,
+      'heartbeat-interval': 50,
+      'election-timeout': 250,
+      'listen-metrics-urls': healthUrl,
     }),
     env: { ...Object.fromEntries(inherited), ...(process.arch === 'arm64' && { ETCD_UNSUPPORTED_ARCH: 'arm64' }) },
-    probe: (signal) => answersOk(`${url}/health`, etcdCa.cert, etcdClient, signal),
+    sockets: Object.values(ETCD_SOCKETS).map((name) => join(dir, name)),
+    probe: probeOf([`${healthUrl}/health`]),
     graceMs: 3_000,
   };
 }
 
 export function apiServer(credentials: Credentials, settings: ApiServerSettings): Part {
   const { ca, admin, apiServer: serving, kubeletClient, serviceAccounts } = credentials;
-  const { etcdCa, etcdClient, frontProxyCa, frontProxyClient } = credentials;
-  const serves = (path: string, signal: AbortSignal): Promise<boolean> =>
-    answersOk(loopbackUrl(settings.port) + path, ca.cert, admin, signal);
+  const { frontProxyCa, frontProxyClient } = credentials;
+  const url = loopbackUrl(settings.port);
   const args = flags({
     'bind-address': LOOPBACK,
     'advertise-address': LOOPBACK,
@@ -68,10 +65,7 @@ export function apiServer(credentials: Credentials, settings: ApiServerSettings)
     'tls-cert-file': serving.certFile,
     'tls-private-key-file': serving.keyFile,
 
-    'etcd-servers': loopbackUrl(settings.etcdPort),
-    'etcd-cafile': etcdCa.certFile,
-    'etcd-certfile': etcdClient.certFile,
-    'etcd-keyfile': etcdClient.keyFile,
+    'etcd-servers': ETCD_URL,
 
     'client-ca-file': ca.certFile,
     'enable-bootstrap-token-auth': true,
@@ -97,7 +91,7 @@ export function apiServer(credentials: Credentials, settings: ApiServerSettings)
     name: 'kube-apiserver',
     args: [...args, ...settings.extraArgs],
     // /readyz does not wait for the default namespace.
-    probe: async (signal) => (await serves('/readyz', signal)) && serves('/api/v1/namespaces/default', signal),
+    probe: probeOf([`${url}/readyz`, `${url}/api/v1/namespaces/default`], { ...admin, ca: ca.cert }),
     // It would linger a minute for open watches, and has no state to save.
     graceMs: 250,
   };

@@ -1,16 +1,31 @@
-import { get } from 'node:https';
+import { createSecureContext } from 'node:tls';
+import { Agent, request } from 'undici';
 import type { KeyPair } from '../pki/certificates.ts';
+
+/** Whether a program serves. It never rejects. */
+export type Probe = (signal: AbortSignal) => Promise<boolean>;
 
 const TIMEOUT_MS = 5_000;
 
-/** Whether a GET is answered with 200. Checking the CA also tells our server from a stranger on the same port. */
-export function answersOk(url: string, ca: string, { cert, key }: KeyPair, signal: AbortSignal): Promise<boolean> {
-  return new Promise((resolve) => {
-    const request = get(url, { ca, cert, key, signal, agent: false, timeout: TIMEOUT_MS }, (response) => {
-      response.resume();
-      resolve(response.statusCode === 200);
-    });
-    request.on('timeout', () => request.destroy());
-    request.on('error', () => resolve(false));
+/** Holds when each URL answers a GET with 200. Checking the CA also tells our server from a stranger on its port. */
+export function probeOf(urls: string[], tls?: KeyPair & { ca: string }): Probe {
+  // A start is probed many times a second, so the keys are parsed once and the connection is kept.
+  const dispatcher = new Agent({
+    connect: { secureContext: createSecureContext(tls), timeout: TIMEOUT_MS },
+    headersTimeout: TIMEOUT_MS,
+    bodyTimeout: TIMEOUT_MS,
+    keepAliveTimeout: 30_000,
   });
+  return async (signal) => {
+    try {
+      for (const url of urls) {
+        const { statusCode, body } = await request(url, { dispatcher, signal });
+        await body.dump();
+        if (statusCode !== 200) return false;
+      }
+      return true;
+    } catch {
+      return false;
+    }
+  };
 }

@@ -7,7 +7,7 @@ import { readShipped } from '../documents/shipped.ts';
 import { issueCertificate } from '../pki/certificates.ts';
 import { ensureAuthority, replaceFile, writeKeyPair } from '../pki/store.ts';
 import { LOOPBACK, loopbackUrl } from './parts.ts';
-import { answersOk } from './probe.ts';
+import { probeOf } from './probe.ts';
 import type { Programs } from './programs.ts';
 import { Supervised } from './supervised.ts';
 
@@ -51,7 +51,7 @@ export async function startScheduler(options: SchedulerOptions): Promise<Supervi
     // In a pod, these would have it ask that pod's cluster who its callers are.
     env: { ...process.env, KUBERNETES_SERVICE_HOST: undefined, KUBERNETES_SERVICE_PORT: undefined },
     logFile: join(dir, 'kube-scheduler.log'),
-    probe: (signal) => answersOk(`${loopbackUrl(port)}/readyz`, ca.cert, serving, signal),
+    probe: probeOf([`${loopbackUrl(port)}/readyz`], { ...serving, ca: ca.cert }),
     graceMs: 1_000,
     onChange: options.onChange,
   });

@@ -1,4 +1,6 @@
+import { rmSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
+import type { Probe } from './probe.ts';
 import { ProcessLog } from './process-log.ts';
 import { ending, spawnTethered } from './tether.ts';
 
@@ -8,9 +10,12 @@ export interface SupervisedOptions {
   command: string;
   args: string[];
   env?: NodeJS.ProcessEnv;
+  cwd?: string;
+  /** A killed program leaves these behind and then cannot start, so they are removed before each run. */
+  sockets?: string[];
   logFile: string;
-  /** Whether the program serves; must not reject. Without one, it counts as up unless it has just died. */
-  probe?: (signal: AbortSignal) => Promise<boolean>;
+  /** Without one, the program counts as up unless it has just died. */
+  probe?: Probe;
   /** The time from SIGTERM to SIGKILL. */
   graceMs: number;
   /** Called when `problem` changes. */
@@ -18,7 +23,7 @@ export interface SupervisedOptions {
 }
 
 const START_TIMEOUT_MS = 120_000;
-const START_PROBE_INTERVAL_MS = 50;
+const START_PROBE_INTERVAL_MS = 100;
 const PROBE_INTERVAL_MS = 5_000;
 const MISSED_PROBES = 3;
 const SETTLE_MS = 2_000;
@@ -95,11 +100,12 @@ export class Supervised {
   }
 
   #launch(): Run {
-    const { name, command, args, env, graceMs } = this.#options;
+    const { name, command, args, env, cwd, sockets = [], graceMs } = this.#options;
     const stopping = this.#stop.signal;
     const alive = new AbortController();
     try {
-      const child = this.#log.begin((output) => spawnTethered(command, args, { output, env }));
+      for (const socket of sockets) rmSync(socket, { force: true });
+      const child = this.#log.begin((output) => spawnTethered(command, args, { output, env, cwd }));
       let killer: NodeJS.Timeout | undefined;
       const terminate = (): void => {
         child.kill('SIGTERM');

@@ -15,14 +15,15 @@ export interface TetherOptions {
   /** Where stdout and stderr go: a file descriptor, or pipes. */
   output: number | 'pipe';
   env?: NodeJS.ProcessEnv;
+  cwd?: string;
 }
 
 /** Starts a program that cannot outlive this process, and that the terminal's Ctrl-C does not reach. */
-export function spawnTethered(command: string, args: string[], { output, env }: TetherOptions): ChildProcess {
+export function spawnTethered(command: string, args: string[], { output, ...options }: TetherOptions): ChildProcess {
   return spawn('/bin/sh', ['-c', WRAPPER, 'sh', command, ...args], {
     detached: true,
     stdio: ['pipe', output, output],
-    env,
+    ...options,
   });
 }
 

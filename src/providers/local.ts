@@ -1,5 +1,5 @@
 import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { apiServerEndpoints, type Cluster } from '../api/cluster.ts';
 import { keyOf } from '../api/meta.ts';
@@ -114,7 +114,7 @@ export class LocalDriver implements Driver {
     const { uid = '', name } = cluster.metadata;
     const onChange = (): void => this.wake(keyOf(cluster.metadata));
     const cancel = new AbortController();
-    const dir = join(this.options.dir, uid);
+    const dir = resolve(this.options.dir, uid);
     const issuers = new IssuerFile(dir);
     const start = async (): Promise<void> => {
       try {

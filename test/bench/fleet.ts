@@ -1,7 +1,5 @@
 import assert from 'node:assert';
-import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Client } from 'undici';
 import { Clusters } from '../../src/api/cluster.ts';
@@ -31,7 +29,7 @@ export async function startFleet(size: number): Promise<TestLandscape> {
   await berth.stop();
 
   const models = await Promise.all([Clusters, ClusterRequests].map((kind) => land.get(kind, 'fleet-0')));
-  const etcd = await connectToEtcd(land.plane.dir);
+  const etcd = new Client('http://etcd', { socketPath: join(land.plane.dir, 'etcd-clients:0') });
   for (let i = 1; i < size; i++) await put(etcd, copiesOf(models, i));
   await etcd.close();
   const fieldSelector = `metadata.name=fleet-${size - 1}-${REQUESTS_EACH - 1}`;
@@ -56,14 +54,6 @@ function copiesOf([clusterModel, requestModel], index: number) {
   const holder = copy(clusterModel, `fleet-${index}`);
   holder.metadata.finalizers = requests.map(({ metadata }) => CLAIM_PREFIX + metadata.uid);
   return [holder, ...requests];
-}
-
-async function connectToEtcd(dir: string): Promise<Client> {
-  const processes = execFileSync('ps', ['-eww', '-o', 'args='], { encoding: 'utf8' }).split('\n');
-  const [, url] = /--etcd-servers=(\S+)/.exec(processes.filter((line) => line.includes(dir)).join(' '));
-  const files = ['etcd-ca.crt', 'etcd-client.crt', 'etcd-client.key'];
-  const [ca, cert, key] = await Promise.all(files.map((file) => readFile(join(dir, 'pki', file))));
-  return new Client(url, { connect: { ca, cert, key } });
 }
 
 async function put(etcd: Client, objects): Promise<void> {

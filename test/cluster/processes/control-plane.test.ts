@@ -1,13 +1,12 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { ControlPlane, type ControlPlaneOptions, type Health } from '../../../src/processes/control-plane.ts';
-import { answersOk } from '../../../src/processes/probe.ts';
 import { findPrograms } from '../../../src/processes/programs.ts';
 import { runKubectl } from '../../support/control-plane.ts';
 
@@ -38,18 +37,8 @@ function processOf(dir: string, name: keyof typeof programs) {
   return found;
 }
 
-/** Node 20 cannot run TypeScript. */
-function compileOwner() {
-  const cwd = fileURLToPath(new URL('../../..', import.meta.url));
-  const out = join(root, 'compiled');
-  const flags = '--ignoreConfig --noCheck --module nodenext --rewriteRelativeImportExtensions --rootDir .'.split(' ');
-  execFileSync('node_modules/.bin/tsc', [...flags, '--outDir', out, 'test/cluster/processes/owner.ts'], { cwd });
-  for (const name of ['node_modules', 'package.json']) symlinkSync(join(cwd, name), join(out, name));
-  return join(out, 'test/cluster/processes/owner.js');
-}
-
 describe('a running plane', () => {
-  const dir = join(root, 'with space');
+  const dir = join(root, 'with a space and longer than the path of a socket may be'.padEnd(120, '.'));
   const changes: Health[] = [];
   let plane: ControlPlane;
   beforeAll(async () => {
@@ -65,13 +54,12 @@ describe('a running plane', () => {
     await expect.poll(() => kubectl(dir, 'get sa -n kube-system')).toMatch(/bootstrap-signer.*token-cleaner/s);
   });
 
-  test("keeps etcd closed to the cluster's own certificates", async () => {
-    const url = `${processOf(dir, 'etcd').line.match(/--listen-client-urls=(\S+)/)?.[1]}/health`;
-    const read = (name: string) => readFileSync(join(dir, 'pki', name), 'utf8');
-    const { signal } = new AbortController();
-    const apiServer = { cert: read('etcd-client.crt'), key: read('etcd-client.key') };
-    expect(await answersOk(url, read('etcd-ca.crt'), apiServer, signal)).toBe(true);
-    expect(await answersOk(url, read('etcd-ca.crt'), plane.admin, signal)).toBe(false);
+  test("serves etcd's data on no port", async () => {
+    const urls = [...processOf(dir, 'etcd').line.matchAll(/--listen-\w+-urls=(\S+)/g)].map(([, url]) => url);
+    const [health, ...others] = urls.filter((url) => !url.startsWith('unix:'));
+    expect([urls.length, others]).toEqual([3, []]);
+    expect((await fetch(`${health}/health`)).status).toBe(200);
+    expect((await fetch(`${health}/v3/kv/range`, { method: 'POST', body: '{"key":"AA=="}' })).status).toBe(404);
   });
 
   test('refuses a second start of its folder', async () => {
@@ -117,7 +105,7 @@ describe('a running plane', () => {
 
 test('no process outlives a killed owner, and the folder resumes at once with its data and URL', async () => {
   const dir = join(root, 'killed');
-  const owner = spawn(process.execPath, [compileOwner(), dir], {
+  const owner = spawn(process.execPath, ['--import=tsx', fileURLToPath(new URL('owner.ts', import.meta.url)), dir], {
     stdio: ['ignore', 'ignore', 'inherit', 'ipc'],
   });
   onTestFinished(() => void owner.kill('SIGKILL'));
