@@ -6,12 +6,14 @@ const againstRealServers = {
   globalSetup: ['test/support/global-setup.ts'],
   // Each file runs a control plane of its own, and spends half of its time waiting for Kubernetes' timers.
   maxWorkers: 4,
+  isolate: false,
+  setupFiles: ['test/support/thrift.ts'],
   // Kubernetes' programs then use a quarter less CPU.
   env: { GOGC: '400' },
   sequence: { groupOrder: 1 },
   testTimeout: 120_000,
   hookTimeout: 180_000,
-  expect: { poll: { timeout: 60_000, interval: 50 } },
+  expect: { poll: { timeout: 60_000, interval: 150 } },
 };
 
 // A burst must be answered within the webhooks' 3 s, so it gets the machine to itself.

@@ -16,7 +16,13 @@ export interface Running {
 /** Starts `berth` as a user would, but never with the user's own kubeconfig. */
 export function spawnBerth(args: string[], { input, env }: { input?: string; env?: NodeJS.ProcessEnv } = {}): Running {
   const child = spawn(process.execPath, [BERTH_MAIN, ...args], {
-    env: { ...process.env, KUBECONFIG: '/nonexistent', KUBERNETES_SERVICE_HOST: undefined, ...env },
+    env: {
+      ...process.env,
+      KUBECONFIG: '/nonexistent',
+      KUBERNETES_SERVICE_HOST: undefined,
+      NODE_EXTRA_CA_CERTS: undefined,
+      ...env,
+    },
   });
   const running = { child, stdout: '', stderr: '', exited: once(child, 'close').then(() => child.exitCode) };
   for (const stream of ['stdout', 'stderr'] as const) {
