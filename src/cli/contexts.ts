@@ -1,20 +1,12 @@
-import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { delimiter } from 'node:path';
-import { parse } from 'yaml';
-import { z } from 'zod';
-
-const kubeconfig = z.object({ contexts: z.array(z.object({ name: z.string() })) });
+import { kubeconfigFiles } from '../kube/connection.ts';
+import { readKubeconfig } from '../kube/kubeconfig.ts';
 
 /** For completion, so a file that cannot be read has none, and a name that a shell would act on is left out. */
 export async function contextNames(given: string | undefined): Promise<string[]> {
-  const files = given ? [given] : (process.env.KUBECONFIG || '~/.kube/config').split(delimiter);
-  const names = await Promise.all(files.map((file) => namesIn(file).catch(() => [])));
-  return [...new Set(names.flat())].filter((name) => /^[\p{L}\p{N}][\p{L}\p{N}_@:./+-]*$/u.test(name));
-}
-
-async function namesIn(file: string): Promise<string[]> {
   // The shell has not expanded the words yet.
-  const text = await readFile(file.replace(/^~(?=\/)/, homedir), 'utf8');
-  return kubeconfig.parse(parse(text, { logLevel: 'error' })).contexts.map(({ name }) => name);
+  const files = kubeconfigFiles(given?.replace(/^~(?=\/)/, homedir));
+  const configs = await Promise.all(files.map((file) => readKubeconfig(file).catch(() => undefined)));
+  const names = configs.flatMap((config) => config?.contexts.map(({ name }) => name) ?? []);
+  return [...new Set(names)].filter((name) => /^[\p{L}\p{N}][\p{L}\p{N}_@:./+-]*$/u.test(name));
 }

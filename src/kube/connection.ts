@@ -32,7 +32,7 @@ export async function loadConnection({ kubeconfig, context }: ConnectionOptions 
   const selection = await select({ kubeconfig, context });
   if (selection) return connectionOf(selection);
   if (!kubeconfig && !context && process.env.KUBERNETES_SERVICE_HOST) return inClusterConnection();
-  const tried = candidates(kubeconfig).join(' or ');
+  const tried = kubeconfigFiles(kubeconfig).join(' or ');
   throw new Error(`There is no kubeconfig at ${tried}. Name one with --kubeconfig or KUBECONFIG.`);
 }
 
@@ -53,11 +53,11 @@ export async function inClusterConnection(directory: string = SERVICE_ACCOUNT): 
 }
 
 async function select({ kubeconfig, context }: ConnectionOptions): Promise<Selection | undefined> {
-  const files = candidates(kubeconfig).filter((file) => existsSync(file));
+  const files = kubeconfigFiles(kubeconfig).filter((file) => existsSync(file));
   return files.length > 0 ? (await import('./kubeconfig.ts')).selectContext(files, context) : undefined;
 }
 
-function candidates(given: string | undefined): string[] {
+export function kubeconfigFiles(given: string | undefined): string[] {
   if (given) return [given];
   const listed = process.env.KUBECONFIG?.split(delimiter).filter(Boolean) ?? [];
   return listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];

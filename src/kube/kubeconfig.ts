@@ -73,7 +73,7 @@ export async function selectContext(files: string[], wanted?: string): Promise<S
   return { cluster, user, namespace: context.namespace };
 }
 
-async function readKubeconfig(file: string): Promise<Kubeconfig> {
+export async function readKubeconfig(file: string): Promise<Kubeconfig> {
   const absolute = (path: string | undefined): string | undefined => path && resolve(dirname(file), path);
   try {
     const [first] = readDocuments(await readFileBytes(file), file, { confidential: true });

@@ -20,12 +20,14 @@ export function routeOf(access: AccessRequest, landscape: Landscape): Route {
   const key = clusterRef ? keyOf(clusterRef) : request?.granted && !request.terminating && request.target;
   if (!key) {
     const named = `ClusterRequest ${requestRef ? keyOf(requestRef) : ''}`;
-    if (!request) return waiting('RequestMissing', `${named} does not exist.`);
+    if (!request) return waiting('RequestMissing', `${named} does not exist. Create it, or correct the name.`);
     return waiting('RequestNotGranted', `${named} ${request.terminating ? 'is being deleted' : 'is not granted yet'}.`);
   }
 
   const cluster = landscape.clusters.get(key);
-  if (!cluster || cluster.planned) return waiting('ClusterMissing', `Cluster ${key} does not exist.`);
+  if (!cluster || cluster.planned) {
+    return waiting('ClusterMissing', `Cluster ${key} does not exist. Name one that "berth status" lists.`);
+  }
   if (isOwnClusterOnly(access) && !isOwn(cluster, access, request)) {
     const message = `access-allowed: Cluster ${key} is not the Exclusive cluster of a request in this namespace. Someone with the verb "access" on it must file a new AccessRequest.`;
     return { outcome: 'denied', reason: 'AccessNotAllowed', message };

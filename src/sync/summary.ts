@@ -1,6 +1,6 @@
 import { type Observation, withConditions } from '../api/conditions.ts';
 import type { SetReport, SyncStatus } from '../api/resource-sync.ts';
-import { counted, listed } from '../landscape/phrases.ts';
+import { counted } from '../landscape/phrases.ts';
 import { isTenantSet } from '../landscape/sets/tenant-set.ts';
 
 /** The worst first. */
@@ -43,6 +43,6 @@ function healthyCondition(sets: SetReport[], applied: Observation, blocked: Caus
   return { type, status: 'Unknown', reason: applied.reason, message: 'Not everything is known to be applied.' };
 }
 
-function firstOf(lines: string[]): string {
-  return listed(lines, 1);
+function firstOf([first = '', ...others]: string[]): string {
+  return others.length > 0 ? `${first} (and ${counted(others.length, 'more set')})` : first;
 }

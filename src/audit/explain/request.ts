@@ -32,7 +32,7 @@ export interface RequestExplanation {
   clusters: Verdict[];
 }
 
-export interface Reason {
+interface Reason {
   rule: string;
   /** The rule or, for `request-fits`, the filter. */
   cause: string;

@@ -8,6 +8,10 @@ export async function readFileObjects(paths: readonly string[], namespace: strin
   const piped = paths.includes('-') ? readDocuments(await readBytes(process.stdin), STDIN) : [];
   const documents = piped.concat(await readDocumentFiles(files, { recursive: true }));
   // A failed export, or a failed command before the pipe, must not pass as a clean audit.
-  if (documents.length === 0) throw new Error(`There is no YAML or JSON document in -f ${paths.join(', ')}.`);
+  if (documents.length === 0) {
+    throw new Error(
+      `There is no YAML or JSON document in -f ${paths.join(', ')}. Check the path, or the command that wrote it.`,
+    );
+  }
   return objectsIn(documents, namespace);
 }

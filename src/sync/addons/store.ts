@@ -45,7 +45,11 @@ export async function importAddon(client: KubeClient, addon: Addon): Promise<Out
 export async function removeAddon(client: KubeClient, name: string, namespace: string, force: boolean): Promise<void> {
   const sets = await readSets(client);
   const set = sets.find(({ metadata }) => metadata.name === name);
-  if (set && !isImported(set)) throw new Error(`${name} was not imported, and only imported addons are removed.`);
+  if (set && !isImported(set)) {
+    throw new Error(
+      `${name} was not imported, and only imported addons are removed. For others, use "berth addon disable".`,
+    );
+  }
   const sources = await sourcesOf(client, name, namespace);
   if (!set && sources.length === 0) throw unknownAddon(name, sets);
 

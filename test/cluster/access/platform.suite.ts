@@ -58,7 +58,8 @@ export function platformSuite() {
 
   test('berth kubeconfig names a Cluster that does not exist, and leaves no request', async () => {
     const result = await berth(['kubeconfig', '--kubeconfig', landscape.plane.kubeconfig, 'berth-system/platfrom']);
-    expect(result).toEqual({ code: 1, stdout: '', stderr: 'error: Cluster berth-system/platfrom does not exist.\n' });
+    const stderr = 'error: Cluster berth-system/platfrom does not exist. Name one that "berth status" lists.\n';
+    expect(result).toEqual({ code: 1, stdout: '', stderr });
     expect((await landscape.admin.list(AccessRequests, { namespace: 'berth-system' })).items).toEqual([]);
   });
 

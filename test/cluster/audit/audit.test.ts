@@ -11,7 +11,6 @@ import { Purposes } from '../../../src/api/purpose.ts';
 import { continuousAudit } from '../../../src/audit/continuous.ts';
 import { ClusterReports, Reports } from '../../../src/audit/open-reports.ts';
 import { waitUntil } from '../../../src/kube/wait.ts';
-import { RULE_IDS } from '../../../src/landscape/rules/rules.ts';
 import type { State } from '../../../src/state/state.ts';
 import { asText, brief } from '../../support/audit.ts';
 import { berth, spawnBerth } from '../../support/berth.ts';
@@ -118,9 +117,12 @@ test('a violation of each rule, written while the webhooks were unregistered, is
   await land.admin.delete(ClusterProviders, { name: 'leaving' });
   const after = await json(['audit', auditor]);
 
-  const aboutCalls = ['immutable', 'version-skew', 'access-allowed'];
   const found = [...before.findings, ...after.findings].filter(({ action }) => action).map(({ rule }) => rule);
-  expect(new Set(found)).toEqual(new Set(RULE_IDS.filter((id) => !aboutCalls.includes(id))));
+  const ofClasses = ['class-allowed', 'class-has-provider', 'class-unique'];
+  const ofPurposes = ['known-purpose', 'namespace-allowed', 'purpose-limit', 'purpose-sharing'];
+  const ofRoom = ['capacity', 'networks-apart', 'request-fits', 'tenancy'];
+  const ofUse = ['cluster-in-use', 'provider-in-use', 'purpose-in-use'];
+  expect(new Set(found)).toEqual(new Set([...ofClasses, ...ofPurposes, ...ofRoom, ...ofUse]));
   expect(after.code).toBe(1);
 
   const kinds = 'namespaces,purposes,clusterproviders,clusterprofiles,clusters,clusterrequests,resourcesets';

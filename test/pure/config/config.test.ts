@@ -144,6 +144,13 @@ describe('files', () => {
     await expect(readConfigFiles([join(dir, 'config')])).rejects.toThrow('the config is empty');
     await expect(readConfigFiles([join(dir, 'gone')])).rejects.toThrow('gone: no such file');
   });
+
+  test('a file may have 1 MiB, and not a byte more', async () => {
+    const full = `${BASE}\n#`.padEnd(1024 * 1024);
+    const dir = await folder({ full, over: `${full} ` });
+    expect((await readConfigFiles([join(dir, 'full')])).purposes).toEqual(parse(BASE).purposes);
+    await expect(readConfigFiles([join(dir, 'over')])).rejects.toThrow('over: larger than 1 MiB');
+  });
 });
 
 describe('stored Purposes', () => {
