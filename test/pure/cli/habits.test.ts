@@ -12,7 +12,8 @@ let dir: string;
 
 beforeAll(async () => {
   dir = await mkdtemp(join(tmpdir(), 'berth-habits-'));
-  const kubeconfig = (...names: string[]) => JSON.stringify({ contexts: names.map((name) => ({ name })) });
+  const kubeconfig = (...names: string[]) =>
+    JSON.stringify({ contexts: names.map((name) => ({ name, context: { cluster: 'c' } })) });
   await writeFile(join(dir, 'one'), kubeconfig('admin@prod', 'arn:aws:eks/a', 'a; b', '$(c)', 'd\x1b[2J'));
   await writeFile(join(dir, 'two'), kubeconfig('dev', 'admin@prod'));
   await writeFile(join(dir, 'broken'), '{');
