@@ -41,7 +41,7 @@ const e2e = {
 export default defineConfig({
   test: {
     projects: [
-      { test: { name: 'pure', include: ['test/pure/**/*.test.ts'], ...withoutServers } },
+      { test: { name: 'pure', include: ['test/pure/**/*.test.ts'], ...withoutServers, pool: 'threads' } },
       { test: { name: 'local', include: ['test/local/**/*.test.ts'], ...withoutServers } },
       { test: { name: 'cluster', include: ['test/cluster/**/*.test.ts'], ...againstRealServers } },
       { test: { name: 'races', include: ['test/races/**/*.test.ts'], ...againstRealServers, ...alone } },

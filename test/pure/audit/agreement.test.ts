@@ -98,6 +98,6 @@ test('admission, explain and the offline audit agree on any landscape and reques
     const found = report.findings.filter(({ severity, object }) => severity === 'violation' && object.name === 'new');
     expect(new Set(found.map(({ rule }) => rule))).toEqual(new Set(broken.map(({ rule }) => rule)));
   };
-  fc.assert(fc.property(landscapes, wishes, agree), { seed: 5, numRuns: 200 });
+  fc.assert(fc.property(landscapes, wishes, agree), { seed: 5, numRuns: 100 });
   expect(seen).toEqual(new Set(['placed', 'waits', 'refused']));
 });

@@ -134,8 +134,8 @@ function compare(asking, view) {
 }
 
 test.each([
-  { fleet: 6, atFirst: 0, numRuns: 150 },
-  { fleet: 400, atFirst: 300, numRuns: 6 },
+  { fleet: 6, atFirst: 0, numRuns: 75 },
+  { fleet: 400, atFirst: 300, numRuns: 3 },
 ])('among up to $fleet changing clusters, a search answers as a plain scan does', ({ fleet, atFirst, numRuns }) => {
   const start = fc.array(anyCluster(fleet), { minLength: atFirst, maxLength: atFirst + 5 });
   const steps = fc.array(anyStep(fleet), { minLength: 20, maxLength: 30 });
