@@ -8,8 +8,8 @@ const againstRealServers = {
   maxWorkers: 4,
   isolate: false,
   setupFiles: ['test/support/thrift.ts'],
-  // Kubernetes' programs then use a quarter less CPU.
-  env: { GOGC: '400' },
+  // Kubernetes' programs then collect less garbage, and do not spin for cores that other files keep busy.
+  env: { GOGC: '400', GOMAXPROCS: '1' },
   sequence: { groupOrder: 1 },
   testTimeout: 120_000,
   hookTimeout: 180_000,
@@ -17,7 +17,7 @@ const againstRealServers = {
 };
 
 // A burst must be answered within the webhooks' 3 s, so it gets the machine to itself.
-const alone = { maxWorkers: 1, sequence: { groupOrder: 2 } };
+const alone = { maxWorkers: 1, env: { GOGC: '400' }, sequence: { groupOrder: 2 } };
 
 // Other projects' published files are not part of this one. Their tests run where BERTH_SAMPLES names a folder of them.
 const samples = { test: { name: 'samples', include: ['test/samples/**/*.test.ts'], ...againstRealServers } };

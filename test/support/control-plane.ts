@@ -14,7 +14,7 @@ export interface KubectlResult {
   stderr: string;
 }
 
-export interface KubectlOptions {
+interface KubectlOptions {
   input?: string;
   /** A path. Defaults to the admin's kubeconfig. */
   kubeconfig?: string;

@@ -93,7 +93,7 @@ export function putSet(name, spec, metadata = {}, client = landscape.admin) {
   return client.apply(ResourceSets, resourceSet(name, spec, metadata));
 }
 
-export async function reports(cluster = 'main') {
+async function reports(cluster = 'main') {
   const { userCluster, clusterNamespace } = (await foreign.statusOf(cluster)) ?? {};
   return [...(userCluster?.sets ?? []), ...(clusterNamespace?.sets ?? [])];
 }
