@@ -36,6 +36,10 @@ rules:
   - apiGroups: [openmcp.cloud]
     resources: [platformservices]
     verbs: [list, delete]
+  # The rules in manifests/policies hold while Berth is down.
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
+    verbs: [get, create, patch]
   # The registrations keep the CAs that they already trust.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]

@@ -54,6 +54,9 @@ export async function install(connection: Connection, options: InstallOptions): 
     await applyAll(await readShipped('manifests/rbac', namespace));
     report(`Applied namespace ${namespace}, the service account and its roles.`);
 
+    await applyAll(await readShipped('manifests/policies', namespace));
+    report('Applied the admission policies, which hold while Berth is down.');
+
     if (config) {
       for (const key of config.inert) report(`${key} in the config has no effect.`);
       await asBerth(client, connection, namespace, (berth) => applyConfig(berth, config.purposes, report));
