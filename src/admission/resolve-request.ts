@@ -51,10 +51,15 @@ export async function resolveRequest(
   if (decision.outcome === 'refused') return denied(decision.reasons);
   if (decision.outcome === 'waits') {
     const [reason] = decision.reasons;
-    if (!call.dryRun) holds.release(request.key);
+    if (!call.dryRun) holds.free(request.key);
     return admit(object, { verdict: 'waits', rules: `${reason.rule}=Waits` }, [
       `This request waits. ${formatViolation(reason)}`,
     ]);
+  }
+  const noHold = holds.obstacleFor(request.namespace);
+  if (noHold) {
+    const warning = `request-fits: no room is set aside for this request before it is stored, because ${noHold}. It gets its cluster a moment later.`;
+    return admit(object, { verdict: 'waits', rules: 'request-fits=Waits' }, [warning]);
   }
   const { cluster } = decision;
   const { violations, warnings } = remarksOn(request, cluster, landscape);

@@ -40,6 +40,17 @@ export function requestInfo(object: ClusterRequest): RequestInfo {
   };
 }
 
+/** Only what counts against a cluster. Whatever else its author put into the object is not kept. */
+export function outlineOf({ object: { apiVersion, kind, metadata, spec } }: RequestInfo): RequestInfo {
+  const { purpose, tenantNamespace, requirements } = spec;
+  return requestInfo({
+    apiVersion,
+    kind,
+    metadata: { namespace: metadata.namespace, name: metadata.name },
+    spec: { purpose, tenantNamespace, requirements: { resources: requirements?.resources } },
+  });
+}
+
 export function oldestFirst(a: RequestInfo, b: RequestInfo): number {
   const [first = '', second = ''] = [a.object.metadata.creationTimestamp, b.object.metadata.creationTimestamp];
   if (first !== second) return first < second ? -1 : 1;

@@ -1,10 +1,11 @@
 import { Clusters } from '../api/cluster.ts';
 import { ClusterProviders } from '../api/cluster-provider.ts';
-import { isA, isTerminating, type Kind, type KubeObject, type ObjectRef } from '../api/meta.ts';
+import { isA, isTerminating, type Kind, type KubeObject, type ObjectRef, refOf } from '../api/meta.ts';
 import { onAbort } from '../kube/abort.ts';
 import { clusterInfo } from '../landscape/cluster-info.ts';
 import type { Landscape } from '../landscape/landscape.ts';
 import type { Cache } from './cache.ts';
+import { CREATE_MS } from './holds.ts';
 
 const PATIENCE_MS = 1000;
 /** Patience, a live read after it and one more before a refusal must all fit in the webhooks' 3 s. */
@@ -36,18 +37,18 @@ export class AdmittedWrites {
   constructor(
     private readonly cache: Cache,
     private readonly landscape: Landscape,
-    private readonly lifetimeMs: number,
   ) {}
 
   remember(write: Write): void {
     const id = idOf(write.kind, write.key);
     this.#forget(id);
-    const object = write.after ?? write.before;
-    if (!object || this.#isShown(write)) return;
+    if (this.#isShown(write)) return;
 
     let resolve = (): void => {};
     const pending: Pending = {
       ...write,
+      before: versionOf(write.before),
+      after: versionOf(write.after),
       settled: new Promise((done) => {
         resolve = done;
       }),
@@ -55,7 +56,7 @@ export class AdmittedWrites {
         this.#awaited.delete(pending);
         resolve();
       },
-      timer: setTimeout(() => void this.#losePatience(id, pending, object.metadata), PATIENCE_MS).unref(),
+      timer: setTimeout(() => void this.#losePatience(id, pending), PATIENCE_MS).unref(),
     };
     this.#pending.set(id, pending);
     this.#awaited.add(pending);
@@ -90,14 +91,14 @@ export class AdmittedWrites {
       .catch(() => {});
   }
 
-  /** The write has probably failed. Nobody waits for it any longer, but it keeps its place for as long as a hold. */
-  async #losePatience(id: string, pending: Pending, ref: ObjectRef): Promise<void> {
+  /** The write has probably failed. Nobody waits for it any longer, but it keeps its place for as long as it could take. */
+  async #losePatience(id: string, pending: Pending): Promise<void> {
     const expire = (): void => {
       this.#forget(id);
       for (const listener of this.#listeners) listener();
     };
-    pending.timer = setTimeout(expire, this.lifetimeMs - PATIENCE_MS).unref();
-    await this.readLive(pending.kind, ref);
+    pending.timer = setTimeout(expire, CREATE_MS - PATIENCE_MS).unref();
+    await this.readLive(pending.kind, refOf(pending.key));
     pending.settle();
   }
 
@@ -118,6 +119,13 @@ export class AdmittedWrites {
     if (pending.kind === ClusterProviders) this.landscape.arrivingProviders.delete(pending.key);
     pending.settle();
   }
+}
+
+/** A write that fails is remembered for long, and its body must not be. */
+function versionOf(object: KubeObject | undefined): KubeObject | undefined {
+  if (!object) return undefined;
+  const { name, uid, resourceVersion } = object.metadata;
+  return { apiVersion: object.apiVersion, kind: object.kind, metadata: { name, uid, resourceVersion } };
 }
 
 function idOf(kind: Kind, key: string): string {

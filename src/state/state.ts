@@ -49,8 +49,8 @@ export async function followLandscape(
 ): Promise<State> {
   const cache = new Cache(client, log, signal);
   const landscape = new Landscape();
-  const holds = new Holds(landscape, holdMs);
-  const admitted = new AdmittedWrites(cache, landscape, holds.lifetimeMs);
+  const holds = new Holds(landscape, cache, holdMs);
+  const admitted = new AdmittedWrites(cache, landscape);
   landscape.now = Date.now();
   const clock = setInterval(() => Object.assign(landscape, { now: Date.now() }), CLOCK_MS).unref();
   onAbort(signal, () => clearInterval(clock));

@@ -54,7 +54,7 @@ afterAll(async () => {
 /** Holds last their full time and orphans stay, unless a test says otherwise. */
 async function restart(options = {}) {
   await replica?.stop();
-  replica = await land.startReplica({ connection, orphanGraceMs: 600_000, ...options });
+  replica = await land.startReplica({ connection, holdMs: 600_000, orphanGraceMs: 600_000, ...options });
 }
 
 const admissionOnly = { controllers: [] };
