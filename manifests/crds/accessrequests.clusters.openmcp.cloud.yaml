@@ -100,6 +100,7 @@ spec:
                 ttl:
                   description: How long after its creation the request is deleted, such as 90m or 24h.
                   type: string
+                  maxLength: 4096
                 token:
                   description: Access by a token with these rights. Give this or oidc.
                   type: object
@@ -115,9 +116,11 @@ spec:
                           name:
                             description: "Name of the role to create. Default: a derived one."
                             type: string
+                            maxLength: 4096
                           namespace:
                             description: Namespace of the Role. Empty makes a ClusterRole.
                             type: string
+                            maxLength: 4096
                           rules:
                             type: array
                             description: What the role allows.
@@ -131,29 +134,41 @@ spec:
                                   type: array
                                   items:
                                     type: string
+                                    maxLength: 4096
+                                  maxItems: 1000
                                 resources:
                                   description: Resources, in the plural.
                                   type: array
                                   items:
                                     type: string
+                                    maxLength: 4096
+                                  maxItems: 1000
                                 resourceNames:
                                   description: Names of single objects. Empty is all.
                                   type: array
                                   items:
                                     type: string
+                                    maxLength: 4096
+                                  maxItems: 1000
                                 nonResourceURLs:
                                   description: Paths such as /healthz.
                                   type: array
                                   items:
                                     type: string
+                                    maxLength: 4096
+                                  maxItems: 1000
                                 verbs:
                                   type: array
                                   description: Verbs such as get and list, or "*".
                                   items:
                                     type: string
+                                    maxLength: 4096
+                                  maxItems: 1000
+                            maxItems: 1000
                           disableAutomaticNamespaceCreation:
                             description: Do not create the namespace if it is missing.
                             type: boolean
+                      maxItems: 1000
                     roleRefs:
                       description: Existing roles to bind.
                       type: array
@@ -173,9 +188,12 @@ spec:
                             type: string
                             minLength: 1
                             description: Its name.
+                            maxLength: 4096
                           namespace:
                             description: Its namespace, for a Role.
                             type: string
+                            maxLength: 4096
+                      maxItems: 1000
                 oidc:
                   description: Access for people who log in with this issuer. Give this or token.
                   type: object
@@ -189,33 +207,42 @@ spec:
                       type: string
                       minLength: 1
                       description: A name for the issuer, and the default prefix of its users and groups.
+                      maxLength: 4096
                     issuer:
                       type: string
                       minLength: 1
                       description: Its URL.
+                      maxLength: 4096
                     clientID:
                       type: string
                       minLength: 1
                       description: The audience of its tokens.
+                      maxLength: 4096
                     usernameClaim:
                       default: sub
                       description: The claim that holds the user name.
                       type: string
+                      maxLength: 4096
                     usernamePrefix:
                       description: 'Put before user names. Default: the name and ":". Empty is none.'
                       type: string
+                      maxLength: 4096
                     groupsClaim:
                       default: groups
                       description: The claim that holds the groups.
                       type: string
+                      maxLength: 4096
                     groupsPrefix:
                       description: 'Put before groups. Default: the name and ":". Empty is none.'
                       type: string
+                      maxLength: 4096
                     extraScopes:
                       description: Further scopes to ask for at login.
                       type: array
                       items:
                         type: string
+                        maxLength: 4096
+                      maxItems: 1000
                     roleBindings:
                       type: array
                       description: Who gets which roles.
@@ -237,15 +264,20 @@ spec:
                                 kind:
                                   type: string
                                   description: User, Group or ServiceAccount.
+                                  maxLength: 4096
                                 name:
                                   type: string
                                   description: Its name. A user or group gets the issuer's prefix.
+                                  maxLength: 4096
                                 namespace:
                                   description: Its namespace, for a ServiceAccount.
                                   type: string
+                                  maxLength: 4096
                                 apiGroup:
                                   description: "Its API group. Default: the one of its kind."
                                   type: string
+                                  maxLength: 4096
+                            maxItems: 1000
                           roleRefs:
                             type: array
                             description: The roles that they get.
@@ -265,9 +297,13 @@ spec:
                                   type: string
                                   minLength: 1
                                   description: Its name.
+                                  maxLength: 4096
                                 namespace:
                                   description: Its namespace, for a Role.
                                   type: string
+                                  maxLength: 4096
+                            maxItems: 1000
+                      maxItems: 1000
                     roles:
                       description: Roles to create, for the bindings to refer to.
                       type: array
@@ -279,9 +315,11 @@ spec:
                           name:
                             description: "Name of the role to create. Default: a derived one."
                             type: string
+                            maxLength: 4096
                           namespace:
                             description: Namespace of the Role. Empty makes a ClusterRole.
                             type: string
+                            maxLength: 4096
                           rules:
                             type: array
                             description: What the role allows.
@@ -295,29 +333,41 @@ spec:
                                   type: array
                                   items:
                                     type: string
+                                    maxLength: 4096
+                                  maxItems: 1000
                                 resources:
                                   description: Resources, in the plural.
                                   type: array
                                   items:
                                     type: string
+                                    maxLength: 4096
+                                  maxItems: 1000
                                 resourceNames:
                                   description: Names of single objects. Empty is all.
                                   type: array
                                   items:
                                     type: string
+                                    maxLength: 4096
+                                  maxItems: 1000
                                 nonResourceURLs:
                                   description: Paths such as /healthz.
                                   type: array
                                   items:
                                     type: string
+                                    maxLength: 4096
+                                  maxItems: 1000
                                 verbs:
                                   type: array
                                   description: Verbs such as get and list, or "*".
                                   items:
                                     type: string
+                                    maxLength: 4096
+                                  maxItems: 1000
+                            maxItems: 1000
                           disableAutomaticNamespaceCreation:
                             description: Do not create the namespace if it is missing.
                             type: boolean
+                      maxItems: 1000
                     certificateAuthority:
                       description: "The CA of the issuer's certificate, in PEM. Default: the system's."
                       type: string
@@ -333,6 +383,7 @@ spec:
                 phase:
                   description: The state, in one word.
                   type: string
+                  maxLength: 32768
                 conditions:
                   description: The state, in detail.
                   type: array
@@ -351,6 +402,7 @@ spec:
                       type:
                         type: string
                         description: What the condition is about.
+                        maxLength: 32768
                       status:
                         type: string
                         enum:
@@ -361,17 +413,21 @@ spec:
                       reason:
                         type: string
                         description: The cause, as one CamelCase word.
+                        maxLength: 32768
                       message:
                         type: string
                         description: The cause, for people.
+                        maxLength: 32768
                       lastTransitionTime:
                         type: string
                         format: date-time
                         description: When the status last changed.
+                        maxLength: 32768
                       observedGeneration:
                         description: The generation that was judged.
                         type: integer
                         format: int64
+                  maxItems: 20000
                 secretRef:
                   description: The Secret beside the request that holds the kubeconfig.
                   type: object
@@ -381,4 +437,5 @@ spec:
                     name:
                       type: string
                       minLength: 1
+                      maxLength: 253
                       description: Name of the object.

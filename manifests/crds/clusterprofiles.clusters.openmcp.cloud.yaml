@@ -65,6 +65,7 @@ spec:
                     name:
                       type: string
                       minLength: 1
+                      maxLength: 253
                       description: Name of the object.
                 providerConfigRef:
                   type: object
@@ -75,6 +76,7 @@ spec:
                     name:
                       type: string
                       minLength: 1
+                      maxLength: 253
                       description: Name of the object.
                 supportedVersions:
                   type: array
@@ -87,6 +89,8 @@ spec:
                       version:
                         type: string
                         description: A Kubernetes version, such as "1.34.3".
+                        maxLength: 4096
                       deprecated:
                         description: Berth picks it for a new cluster only when no other will do.
                         type: boolean
+                  maxItems: 1000

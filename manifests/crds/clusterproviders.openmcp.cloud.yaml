@@ -61,6 +61,7 @@ spec:
                 image:
                   description: The provider's container image.
                   type: string
+                  maxLength: 4096
                 imagePullSecrets:
                   description: Secrets in Berth's namespace for pulling the image.
                   type: array
@@ -72,17 +73,23 @@ spec:
                       name:
                         type: string
                         minLength: 1
+                        maxLength: 253
                         description: Name of the object.
+                  maxItems: 1000
                 initCommand:
                   description: "The first arguments of the init Job. Default: init."
                   type: array
                   items:
                     type: string
+                    maxLength: 131072
+                  maxItems: 1000
                 runCommand:
                   description: "The first arguments of the Deployment. Default: run."
                   type: array
                   items:
                     type: string
+                    maxLength: 131072
+                  maxItems: 1000
                 env:
                   description: Environment variables of both workloads.
                   type: array
@@ -98,9 +105,12 @@ spec:
                         type: string
                         minLength: 1
                         description: Its name.
+                        maxLength: 4096
                       value:
                         description: Its value.
                         type: string
+                        maxLength: 131072
+                  maxItems: 1000
                 verbosity:
                   default: INFO
                   description: How much the provider logs.
@@ -133,7 +143,9 @@ spec:
                         type: string
                         minLength: 1
                         description: Name of the volume.
+                        maxLength: 4096
                     x-kubernetes-preserve-unknown-fields: true
+                  maxItems: 1000
                 extraVolumeMounts:
                   description: Volume mounts of both workloads, as in a container.
                   type: array
@@ -150,11 +162,14 @@ spec:
                         type: string
                         minLength: 1
                         description: Name of the volume.
+                        maxLength: 4096
                       mountPath:
                         type: string
                         minLength: 1
                         description: Where it is mounted.
+                        maxLength: 4096
                     x-kubernetes-preserve-unknown-fields: true
+                  maxItems: 1000
                 topologySpreadConstraints:
                   description: How the Deployment's pods are spread, as in a Pod. Berth sets the label selectors.
                   type: array
@@ -171,6 +186,7 @@ spec:
                       topologyKey:
                         type: string
                         description: The node label whose values are the domains.
+                        maxLength: 4096
                       maxSkew:
                         type: integer
                         minimum: -2147483648
@@ -179,7 +195,9 @@ spec:
                       whenUnsatisfiable:
                         type: string
                         description: DoNotSchedule or ScheduleAnyway.
+                        maxLength: 4096
                     x-kubernetes-preserve-unknown-fields: true
+                  maxItems: 1000
                 metrics:
                   description: The provider's metrics endpoint.
                   type: object
@@ -191,6 +209,7 @@ spec:
                     path:
                       description: "Where metrics are served. Default: /metrics."
                       type: string
+                      maxLength: 4096
                     port:
                       description: "The port. Default: 8080."
                       type: integer
@@ -203,18 +222,22 @@ spec:
                     requests:
                       description: What each pod is guaranteed.
                       type: object
+                      maxProperties: 64
                       additionalProperties:
                         x-kubernetes-int-or-string: true
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                        maxLength: 40
                         anyOf:
                           - type: integer
                           - type: string
                     limits:
                       description: What each pod may use at most.
                       type: object
+                      maxProperties: 64
                       additionalProperties:
                         x-kubernetes-int-or-string: true
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                        maxLength: 40
                         anyOf:
                           - type: integer
                           - type: string
@@ -299,6 +322,7 @@ spec:
                       items:
                         type: string
                         pattern: ^1\.(0|[1-9][0-9]{0,3})\.(0|[1-9][0-9]{0,3})$
+                        maxLength: 4096
                     images:
                       description: Images to run in place of the makers' own.
                       type: object
@@ -350,10 +374,12 @@ spec:
                       description: "Of new clusters' etcd. Default: 8Gi."
                       type: string
                       pattern: ^[1-9][0-9]{0,5}[MGT]i?$
+                      maxLength: 4096
                     memoryLimit:
                       description: "Of each part that grows with its cluster. At least 384Mi. Default: 4Gi."
                       type: string
                       pattern: ^[1-9][0-9]{0,5}[MGT]i?$
+                      maxLength: 4096
                     service:
                       description: The Service in front of each cluster's API server and tunnel.
                       type: object
@@ -375,6 +401,8 @@ spec:
                           type: object
                           additionalProperties:
                             type: string
+                            maxLength: 262144
+                          maxProperties: 256
                     directNetworks:
                       description: Private networks that API servers reach from the platform and not by the tunnel, as for an issuer.
                       maxItems: 32
@@ -383,6 +411,7 @@ spec:
                         type: string
                         format: cidr
                         pattern: ^((25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\/([0-9]|[1-2][0-9]|3[0-2])$
+                        maxLength: 4096
             status:
               description: What the ClusterProvider is.
               type: object
@@ -394,6 +423,7 @@ spec:
                 phase:
                   description: The state, in one word.
                   type: string
+                  maxLength: 32768
                 conditions:
                   description: The state, in detail.
                   type: array
@@ -412,6 +442,7 @@ spec:
                       type:
                         type: string
                         description: What the condition is about.
+                        maxLength: 32768
                       status:
                         type: string
                         enum:
@@ -422,17 +453,21 @@ spec:
                       reason:
                         type: string
                         description: The cause, as one CamelCase word.
+                        maxLength: 32768
                       message:
                         type: string
                         description: The cause, for people.
+                        maxLength: 32768
                       lastTransitionTime:
                         type: string
                         format: date-time
                         description: When the status last changed.
+                        maxLength: 32768
                       observedGeneration:
                         description: The generation that was judged.
                         type: integer
                         format: int64
+                  maxItems: 20000
                 metrics:
                   description: Where the provider's metrics are.
                   type: object
@@ -449,6 +484,8 @@ spec:
                         name:
                           type: string
                           description: Name of the Service.
+                          maxLength: 32768
                         namespace:
                           type: string
                           description: Namespace of the Service.
+                          maxLength: 32768

@@ -85,9 +85,11 @@ spec:
                     resources:
                       description: "Room to set aside from the cluster's capacity, such as cpu: 500m."
                       type: object
+                      maxProperties: 64
                       additionalProperties:
                         x-kubernetes-int-or-string: true
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                        maxLength: 40
                         anyOf:
                           - type: integer
                           - type: string
@@ -111,6 +113,8 @@ spec:
                           additionalProperties:
                             type: string
                             pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            maxLength: 4096
+                          maxProperties: 256
                         matchExpressions:
                           description: Conditions on labels that must all hold.
                           maxItems: 100
@@ -125,6 +129,7 @@ spec:
                                 type: string
                                 pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                                 description: The label.
+                                maxLength: 4096
                               operator:
                                 type: string
                                 enum:
@@ -140,6 +145,7 @@ spec:
                                 items:
                                   type: string
                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                  maxLength: 4096
                 clusterRef:
                   description: "The answer, written at admission. Given by the author it is a pin: checked by the same rules, never moved."
                   type: object
@@ -176,6 +182,7 @@ spec:
                 phase:
                   description: The state, in one word.
                   type: string
+                  maxLength: 32768
                 conditions:
                   description: The state, in detail.
                   type: array
@@ -194,6 +201,7 @@ spec:
                       type:
                         type: string
                         description: What the condition is about.
+                        maxLength: 32768
                       status:
                         type: string
                         enum:
@@ -204,17 +212,21 @@ spec:
                       reason:
                         type: string
                         description: The cause, as one CamelCase word.
+                        maxLength: 32768
                       message:
                         type: string
                         description: The cause, for people.
+                        maxLength: 32768
                       lastTransitionTime:
                         type: string
                         format: date-time
                         description: When the status last changed.
+                        maxLength: 32768
                       observedGeneration:
                         description: The generation that was judged.
                         type: integer
                         format: int64
+                  maxItems: 20000
                 cluster:
                   description: The cluster that was granted. Written once.
                   type: object

@@ -105,9 +105,11 @@ spec:
                 capacity:
                   description: What its requests may ask for in all. An unlisted resource is zero. Without the field, nothing is limited.
                   type: object
+                  maxProperties: 64
                   additionalProperties:
                     x-kubernetes-int-or-string: true
                     pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                    maxLength: 40
                     anyOf:
                       - type: integer
                       - type: string
@@ -123,11 +125,13 @@ spec:
                       type: string
                       format: cidr
                       pattern: ^((25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\/([0-9]|[1-2][0-9]|3[0-2])$
+                      maxLength: 4096
                     serviceCIDR:
                       description: The addresses of Services.
                       type: string
                       format: cidr
                       pattern: ^((25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\/([0-9]|[1-2][0-9]|3[0-2])$
+                      maxLength: 4096
                     dnsDomain:
                       description: The domain of Services, such as cluster.local.
                       type: string
@@ -140,6 +144,7 @@ spec:
                     version:
                       description: The version to run, such as "1.34".
                       type: string
+                      maxLength: 4096
                 clusterConfigs:
                   description: Objects in the cluster's namespace that its provider reads.
                   type: array
@@ -151,7 +156,9 @@ spec:
                       name:
                         type: string
                         minLength: 1
+                        maxLength: 253
                         description: Name of the object.
+                  maxItems: 1000
             status:
               description: What the Cluster is.
               type: object
@@ -163,6 +170,7 @@ spec:
                 phase:
                   description: The state, in one word.
                   type: string
+                  maxLength: 32768
                 conditions:
                   description: The state, in detail.
                   type: array
@@ -181,6 +189,7 @@ spec:
                       type:
                         type: string
                         description: What the condition is about.
+                        maxLength: 32768
                       status:
                         type: string
                         enum:
@@ -191,17 +200,21 @@ spec:
                       reason:
                         type: string
                         description: The cause, as one CamelCase word.
+                        maxLength: 32768
                       message:
                         type: string
                         description: The cause, for people.
+                        maxLength: 32768
                       lastTransitionTime:
                         type: string
                         format: date-time
                         description: When the status last changed.
+                        maxLength: 32768
                       observedGeneration:
                         description: The generation that was judged.
                         type: integer
                         format: int64
+                  maxItems: 20000
                 endpoints:
                   description: Where the cluster can be reached.
                   type: array
@@ -214,12 +227,16 @@ spec:
                       name:
                         type: string
                         description: Such as apiserver-external or apiserver-internal.
+                        maxLength: 32768
                       url:
                         type: string
                         description: Where it answers.
+                        maxLength: 32768
+                  maxItems: 20000
                 apiServer:
                   description: "Deprecated: use endpoints."
                   type: string
+                  maxLength: 32768
                 providerStatus:
                   description: The provider's own notes.
                   type: object

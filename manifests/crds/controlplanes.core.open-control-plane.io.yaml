@@ -83,9 +83,11 @@ spec:
                                 name:
                                   description: "Name of the role to create. Default: a derived one."
                                   type: string
+                                  maxLength: 4096
                                 namespace:
                                   description: Namespace of the Role. Empty makes a ClusterRole.
                                   type: string
+                                  maxLength: 4096
                                 rules:
                                   type: array
                                   description: What the role allows.
@@ -99,29 +101,41 @@ spec:
                                         type: array
                                         items:
                                           type: string
+                                          maxLength: 4096
+                                        maxItems: 1000
                                       resources:
                                         description: Resources, in the plural.
                                         type: array
                                         items:
                                           type: string
+                                          maxLength: 4096
+                                        maxItems: 1000
                                       resourceNames:
                                         description: Names of single objects. Empty is all.
                                         type: array
                                         items:
                                           type: string
+                                          maxLength: 4096
+                                        maxItems: 1000
                                       nonResourceURLs:
                                         description: Paths such as /healthz.
                                         type: array
                                         items:
                                           type: string
+                                          maxLength: 4096
+                                        maxItems: 1000
                                       verbs:
                                         type: array
                                         description: Verbs such as get and list, or "*".
                                         items:
                                           type: string
+                                          maxLength: 4096
+                                        maxItems: 1000
+                                  maxItems: 1000
                                 disableAutomaticNamespaceCreation:
                                   description: Do not create the namespace if it is missing.
                                   type: boolean
+                            maxItems: 1000
                           roleRefs:
                             description: Existing roles to bind.
                             type: array
@@ -141,9 +155,12 @@ spec:
                                   type: string
                                   minLength: 1
                                   description: Its name.
+                                  maxLength: 4096
                                 namespace:
                                   description: Its namespace, for a Role.
                                   type: string
+                                  maxLength: 4096
+                            maxItems: 1000
                           name:
                             type: string
                             maxLength: 63
@@ -178,15 +195,20 @@ spec:
                                         kind:
                                           type: string
                                           description: User, Group or ServiceAccount.
+                                          maxLength: 4096
                                         name:
                                           type: string
                                           description: Its name. A user or group gets the issuer's prefix.
+                                          maxLength: 4096
                                         namespace:
                                           description: Its namespace, for a ServiceAccount.
                                           type: string
+                                          maxLength: 4096
                                         apiGroup:
                                           description: "Its API group. Default: the one of its kind."
                                           type: string
+                                          maxLength: 4096
+                                    maxItems: 1000
                                   roleRefs:
                                     type: array
                                     description: The roles that they get.
@@ -206,9 +228,13 @@ spec:
                                           type: string
                                           minLength: 1
                                           description: Its name.
+                                          maxLength: 4096
                                         namespace:
                                           description: Its namespace, for a Role.
                                           type: string
+                                          maxLength: 4096
+                                    maxItems: 1000
+                              maxItems: 1000
                         extraProviders:
                           description: Login with further issuers.
                           maxItems: 50
@@ -233,29 +259,37 @@ spec:
                                 type: string
                                 minLength: 1
                                 description: Its URL.
+                                maxLength: 4096
                               clientID:
                                 type: string
                                 minLength: 1
                                 description: The audience of its tokens.
+                                maxLength: 4096
                               usernameClaim:
                                 default: sub
                                 description: The claim that holds the user name.
                                 type: string
+                                maxLength: 4096
                               usernamePrefix:
                                 description: 'Put before user names. Default: the name and ":". Empty is none.'
                                 type: string
+                                maxLength: 4096
                               groupsClaim:
                                 default: groups
                                 description: The claim that holds the groups.
                                 type: string
+                                maxLength: 4096
                               groupsPrefix:
                                 description: 'Put before groups. Default: the name and ":". Empty is none.'
                                 type: string
+                                maxLength: 4096
                               extraScopes:
                                 description: Further scopes to ask for at login.
                                 type: array
                                 items:
                                   type: string
+                                  maxLength: 4096
+                                maxItems: 1000
                               roleBindings:
                                 type: array
                                 description: Who gets which roles.
@@ -277,15 +311,20 @@ spec:
                                           kind:
                                             type: string
                                             description: User, Group or ServiceAccount.
+                                            maxLength: 4096
                                           name:
                                             type: string
                                             description: Its name. A user or group gets the issuer's prefix.
+                                            maxLength: 4096
                                           namespace:
                                             description: Its namespace, for a ServiceAccount.
                                             type: string
+                                            maxLength: 4096
                                           apiGroup:
                                             description: "Its API group. Default: the one of its kind."
                                             type: string
+                                            maxLength: 4096
+                                      maxItems: 1000
                                     roleRefs:
                                       type: array
                                       description: The roles that they get.
@@ -305,9 +344,13 @@ spec:
                                             type: string
                                             minLength: 1
                                             description: Its name.
+                                            maxLength: 4096
                                           namespace:
                                             description: Its namespace, for a Role.
                                             type: string
+                                            maxLength: 4096
+                                      maxItems: 1000
+                                maxItems: 1000
             status:
               description: What the ControlPlane is.
               type: object
@@ -319,6 +362,7 @@ spec:
                 phase:
                   description: The state, in one word.
                   type: string
+                  maxLength: 32768
                 conditions:
                   description: The state, in detail.
                   type: array
@@ -337,6 +381,7 @@ spec:
                       type:
                         type: string
                         description: What the condition is about.
+                        maxLength: 32768
                       status:
                         type: string
                         enum:
@@ -347,17 +392,21 @@ spec:
                       reason:
                         type: string
                         description: The cause, as one CamelCase word.
+                        maxLength: 32768
                       message:
                         type: string
                         description: The cause, for people.
+                        maxLength: 32768
                       lastTransitionTime:
                         type: string
                         format: date-time
                         description: When the status last changed.
+                        maxLength: 32768
                       observedGeneration:
                         description: The generation that was judged.
                         type: integer
                         format: int64
+                  maxItems: 20000
                 access:
                   description: The Secret of each token and issuer.
                   type: object
@@ -369,7 +418,9 @@ spec:
                       name:
                         type: string
                         minLength: 1
+                        maxLength: 253
                         description: Name of the object.
+                  maxProperties: 1000
                 endpoints:
                   description: Where the control plane can be reached.
                   type: array
@@ -382,6 +433,9 @@ spec:
                       name:
                         type: string
                         description: Such as apiserver-external or apiserver-internal.
+                        maxLength: 32768
                       url:
                         type: string
                         description: Where it answers.
+                        maxLength: 32768
+                  maxItems: 20000

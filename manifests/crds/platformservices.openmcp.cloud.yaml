@@ -57,6 +57,7 @@ spec:
                   type: string
                   minLength: 1
                   description: The provider's container image.
+                  maxLength: 4096
                 imagePullSecrets:
                   description: Secrets in Berth's namespace for pulling the image.
                   type: array
@@ -68,17 +69,23 @@ spec:
                       name:
                         type: string
                         minLength: 1
+                        maxLength: 253
                         description: Name of the object.
+                  maxItems: 1000
                 initCommand:
                   description: "The first arguments of the init Job. Default: init."
                   type: array
                   items:
                     type: string
+                    maxLength: 131072
+                  maxItems: 1000
                 runCommand:
                   description: "The first arguments of the Deployment. Default: run."
                   type: array
                   items:
                     type: string
+                    maxLength: 131072
+                  maxItems: 1000
                 env:
                   description: Environment variables of both workloads.
                   type: array
@@ -94,9 +101,12 @@ spec:
                         type: string
                         minLength: 1
                         description: Its name.
+                        maxLength: 4096
                       value:
                         description: Its value.
                         type: string
+                        maxLength: 131072
+                  maxItems: 1000
                 verbosity:
                   default: INFO
                   description: How much the provider logs.
@@ -129,7 +139,9 @@ spec:
                         type: string
                         minLength: 1
                         description: Name of the volume.
+                        maxLength: 4096
                     x-kubernetes-preserve-unknown-fields: true
+                  maxItems: 1000
                 extraVolumeMounts:
                   description: Volume mounts of both workloads, as in a container.
                   type: array
@@ -146,11 +158,14 @@ spec:
                         type: string
                         minLength: 1
                         description: Name of the volume.
+                        maxLength: 4096
                       mountPath:
                         type: string
                         minLength: 1
                         description: Where it is mounted.
+                        maxLength: 4096
                     x-kubernetes-preserve-unknown-fields: true
+                  maxItems: 1000
                 topologySpreadConstraints:
                   description: How the Deployment's pods are spread, as in a Pod. Berth sets the label selectors.
                   type: array
@@ -167,6 +182,7 @@ spec:
                       topologyKey:
                         type: string
                         description: The node label whose values are the domains.
+                        maxLength: 4096
                       maxSkew:
                         type: integer
                         minimum: -2147483648
@@ -175,7 +191,9 @@ spec:
                       whenUnsatisfiable:
                         type: string
                         description: DoNotSchedule or ScheduleAnyway.
+                        maxLength: 4096
                     x-kubernetes-preserve-unknown-fields: true
+                  maxItems: 1000
                 metrics:
                   description: The provider's metrics endpoint.
                   type: object
@@ -187,6 +205,7 @@ spec:
                     path:
                       description: "Where metrics are served. Default: /metrics."
                       type: string
+                      maxLength: 4096
                     port:
                       description: "The port. Default: 8080."
                       type: integer
@@ -199,18 +218,22 @@ spec:
                     requests:
                       description: What each pod is guaranteed.
                       type: object
+                      maxProperties: 64
                       additionalProperties:
                         x-kubernetes-int-or-string: true
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                        maxLength: 40
                         anyOf:
                           - type: integer
                           - type: string
                     limits:
                       description: What each pod may use at most.
                       type: object
+                      maxProperties: 64
                       additionalProperties:
                         x-kubernetes-int-or-string: true
                         pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                        maxLength: 40
                         anyOf:
                           - type: integer
                           - type: string
@@ -281,6 +304,7 @@ spec:
                 phase:
                   description: The state, in one word.
                   type: string
+                  maxLength: 32768
                 conditions:
                   description: The state, in detail.
                   type: array
@@ -299,6 +323,7 @@ spec:
                       type:
                         type: string
                         description: What the condition is about.
+                        maxLength: 32768
                       status:
                         type: string
                         enum:
@@ -309,17 +334,21 @@ spec:
                       reason:
                         type: string
                         description: The cause, as one CamelCase word.
+                        maxLength: 32768
                       message:
                         type: string
                         description: The cause, for people.
+                        maxLength: 32768
                       lastTransitionTime:
                         type: string
                         format: date-time
                         description: When the status last changed.
+                        maxLength: 32768
                       observedGeneration:
                         description: The generation that was judged.
                         type: integer
                         format: int64
+                  maxItems: 20000
                 metrics:
                   description: Where the provider's metrics are.
                   type: object
@@ -336,6 +365,8 @@ spec:
                         name:
                           type: string
                           description: Name of the Service.
+                          maxLength: 32768
                         namespace:
                           type: string
                           description: Namespace of the Service.
+                          maxLength: 32768

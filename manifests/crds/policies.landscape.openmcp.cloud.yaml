@@ -78,6 +78,7 @@ spec:
                             - ServiceProvider
                             - Purpose
                             - ResourceSet
+                        maxItems: 1000
                       expression:
                         description: CEL that is true when the rule holds.
                         type: string
@@ -131,6 +132,7 @@ spec:
                       until:
                         type: string
                         description: "When the exception ends: a time with its zone, or a date, which counts to its end in UTC."
+                        maxLength: 4096
                       reason:
                         type: string
                         minLength: 1

@@ -87,11 +87,15 @@ spec:
                           additionalProperties:
                             type: string
                             pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            maxLength: 4096
+                          maxProperties: 256
                         annotations:
                           description: Annotations of new clusters.
                           type: object
                           additionalProperties:
                             type: string
+                            maxLength: 262144
+                          maxProperties: 256
                     spec:
                       type: object
                       description: Spec of new clusters, before it is adjusted to the request's class and version.
@@ -127,9 +131,11 @@ spec:
                         capacity:
                           description: What its requests may ask for in all. An unlisted resource is zero. Without the field, nothing is limited.
                           type: object
+                          maxProperties: 64
                           additionalProperties:
                             x-kubernetes-int-or-string: true
                             pattern: ^\+?([0-9]+\.?[0-9]*|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][-+]?[0-9]{1,2})?$
+                            maxLength: 40
                             anyOf:
                               - type: integer
                               - type: string
@@ -145,11 +151,13 @@ spec:
                               type: string
                               format: cidr
                               pattern: ^((25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\/([0-9]|[1-2][0-9]|3[0-2])$
+                              maxLength: 4096
                             serviceCIDR:
                               description: The addresses of Services.
                               type: string
                               format: cidr
                               pattern: ^((25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\.){3}(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9][0-9]|[0-9])\/([0-9]|[1-2][0-9]|3[0-2])$
+                              maxLength: 4096
                             dnsDomain:
                               description: The domain of Services, such as cluster.local.
                               type: string
@@ -162,6 +170,7 @@ spec:
                             version:
                               description: The version to run, such as "1.34".
                               type: string
+                              maxLength: 4096
                         clusterConfigs:
                           description: Objects in the cluster's namespace that its provider reads.
                           type: array
@@ -173,7 +182,9 @@ spec:
                               name:
                                 type: string
                                 minLength: 1
+                                maxLength: 253
                                 description: Name of the object.
+                          maxItems: 1000
                 tenancyCount:
                   default: 0
                   description: Requests per shared cluster. 0 is unlimited.
@@ -187,6 +198,7 @@ spec:
                     type: string
                     minLength: 1
                     maxLength: 253
+                  maxItems: 1000
                 addPurpose:
                   default: true
                   description: May take a cluster that lacks the purpose, and add it.
@@ -204,6 +216,7 @@ spec:
                     type: string
                     maxLength: 253
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                  maxItems: 1000
                 strategy:
                   default: Balanced
                   description: "Among clusters that fit: the emptiest (Balanced), the fullest (Pack), the first by name (Simple), or any."
@@ -230,6 +243,8 @@ spec:
                       additionalProperties:
                         type: string
                         pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                        maxLength: 4096
+                      maxProperties: 256
                     matchExpressions:
                       description: Conditions on labels that must all hold.
                       maxItems: 100
@@ -244,6 +259,7 @@ spec:
                             type: string
                             pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                             description: The label.
+                            maxLength: 4096
                           operator:
                             type: string
                             enum:
@@ -259,6 +275,7 @@ spec:
                             items:
                               type: string
                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                              maxLength: 4096
                 namespaceSelector:
                   description: "The namespaces that may ask. Default: all."
                   type: object
@@ -269,6 +286,8 @@ spec:
                       additionalProperties:
                         type: string
                         pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                        maxLength: 4096
+                      maxProperties: 256
                     matchExpressions:
                       description: Conditions on labels that must all hold.
                       maxItems: 100
@@ -283,6 +302,7 @@ spec:
                             type: string
                             pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                             description: The label.
+                            maxLength: 4096
                           operator:
                             type: string
                             enum:
@@ -298,6 +318,7 @@ spec:
                             items:
                               type: string
                               pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                              maxLength: 4096
                 sharedControlPlanes:
                   description: Lets ControlPlanes use the purpose although it is Shared. Their authors can then take the cluster over.
                   type: boolean

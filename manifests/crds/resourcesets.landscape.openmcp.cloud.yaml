@@ -79,6 +79,7 @@ spec:
                       items:
                         type: string
                         minLength: 1
+                        maxLength: 4096
                     orderedByProvider:
                       description: This set's name in status.providerStatus.sets, which the cluster's provider writes.
                       type: boolean
@@ -95,6 +96,8 @@ spec:
                           additionalProperties:
                             type: string
                             pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                            maxLength: 4096
+                          maxProperties: 256
                         matchExpressions:
                           description: Conditions on labels that must all hold.
                           maxItems: 100
@@ -109,6 +112,7 @@ spec:
                                 type: string
                                 pattern: ^([a-z0-9]([-a-z0-9.]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?$
                                 description: The label.
+                                maxLength: 4096
                               operator:
                                 type: string
                                 enum:
@@ -124,6 +128,7 @@ spec:
                                 items:
                                   type: string
                                   pattern: ^([A-Za-z0-9]([-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?)?$
+                                  maxLength: 4096
                 target:
                   default: UserCluster
                   description: "Where the objects go: into the cluster, or into the cluster's own namespace on the platform cluster."

@@ -89,6 +89,7 @@ spec:
                 phase:
                   description: The state, in one word.
                   type: string
+                  maxLength: 32768
                 conditions:
                   description: The state, in detail.
                   type: array
@@ -107,6 +108,7 @@ spec:
                       type:
                         type: string
                         description: What the condition is about.
+                        maxLength: 32768
                       status:
                         type: string
                         enum:
@@ -117,20 +119,25 @@ spec:
                       reason:
                         type: string
                         description: The cause, as one CamelCase word.
+                        maxLength: 32768
                       message:
                         type: string
                         description: The cause, for people.
+                        maxLength: 32768
                       lastTransitionTime:
                         type: string
                         format: date-time
                         description: When the status last changed.
+                        maxLength: 32768
                       observedGeneration:
                         description: The generation that was judged.
                         type: integer
                         format: int64
+                  maxItems: 20000
                 syncedBy:
                   description: 'The one process that writes to the cluster: fleet, or a "berth sync".'
                   type: string
+                  maxLength: 32768
                 userCluster:
                   description: The sets that go into the cluster.
                   type: object
@@ -145,9 +152,11 @@ spec:
                         reason:
                           type: string
                           description: The cause, as one CamelCase word.
+                          maxLength: 32768
                         message:
                           type: string
                           description: The cause, for people.
+                          maxLength: 32768
                     sets:
                       description: How each set is doing.
                       type: array
@@ -161,6 +170,7 @@ spec:
                           name:
                             type: string
                             description: The name of the set.
+                            maxLength: 32768
                           generation:
                             description: The generation of the set that this report is about.
                             type: integer
@@ -183,11 +193,16 @@ spec:
                             type: array
                             items:
                               type: string
+                              maxLength: 32768
+                            maxItems: 20000
                           unhealthy:
                             description: Workloads, CRDs and APIServices that do not work yet.
                             type: array
                             items:
                               type: string
+                              maxLength: 32768
+                            maxItems: 20000
+                      maxItems: 20000
                     inventory:
                       description: What Berth has written, or is about to. Only this is ever pruned.
                       type: array
@@ -202,24 +217,31 @@ spec:
                           set:
                             type: string
                             description: The set that it belongs to.
+                            maxLength: 32768
                           apiVersion:
                             type: string
                             description: Its API version.
+                            maxLength: 32768
                           kind:
                             type: string
                             description: Its kind.
+                            maxLength: 32768
                           namespace:
                             description: Its namespace.
                             type: string
+                            maxLength: 32768
                           name:
                             type: string
                             description: Its name.
+                            maxLength: 32768
                           uid:
                             description: Absent until the object is known to be written.
                             type: string
+                            maxLength: 32768
                           keep:
                             description: It stays in the cluster when it leaves the set.
                             type: boolean
+                      maxItems: 20000
                 clusterNamespace:
                   description: The sets that go into the cluster's own namespace.
                   type: object
@@ -234,9 +256,11 @@ spec:
                         reason:
                           type: string
                           description: The cause, as one CamelCase word.
+                          maxLength: 32768
                         message:
                           type: string
                           description: The cause, for people.
+                          maxLength: 32768
                     sets:
                       description: How each set is doing.
                       type: array
@@ -250,6 +274,7 @@ spec:
                           name:
                             type: string
                             description: The name of the set.
+                            maxLength: 32768
                           generation:
                             description: The generation of the set that this report is about.
                             type: integer
@@ -272,11 +297,16 @@ spec:
                             type: array
                             items:
                               type: string
+                              maxLength: 32768
+                            maxItems: 20000
                           unhealthy:
                             description: Workloads, CRDs and APIServices that do not work yet.
                             type: array
                             items:
                               type: string
+                              maxLength: 32768
+                            maxItems: 20000
+                      maxItems: 20000
                     inventory:
                       description: What Berth has written, or is about to. Only this is ever pruned.
                       type: array
@@ -291,21 +321,28 @@ spec:
                           set:
                             type: string
                             description: The set that it belongs to.
+                            maxLength: 32768
                           apiVersion:
                             type: string
                             description: Its API version.
+                            maxLength: 32768
                           kind:
                             type: string
                             description: Its kind.
+                            maxLength: 32768
                           namespace:
                             description: Its namespace.
                             type: string
+                            maxLength: 32768
                           name:
                             type: string
                             description: Its name.
+                            maxLength: 32768
                           uid:
                             description: Absent until the object is known to be written.
                             type: string
+                            maxLength: 32768
                           keep:
                             description: It stays in the cluster when it leaves the set.
                             type: boolean
+                      maxItems: 20000

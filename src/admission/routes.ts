@@ -15,6 +15,7 @@ import type { State } from '../state/state.ts';
 import { type Answer, failed } from './answer.ts';
 import type { Holder } from './holder.ts';
 import { isReplica } from './identity.ts';
+import { refuseExcess } from './input.ts';
 import type { AdmissionMetrics } from './metrics.ts';
 import { mutate } from './mutate.ts';
 import { type Call, parseReview } from './review.ts';
@@ -33,6 +34,10 @@ export interface Admission {
 
 /** A review that trickles in must not keep its place among the calls in flight. */
 const BODY_MS = 10_000;
+
+/** Large reviews have few places of their own, so that a flood of them fills neither the heap nor the others' places. */
+const LARGE_CALL_BYTES = 256 * 1024;
+const MAX_LARGE_CALLS = 16;
 
 type Handler = (request: Request, response: Response) => Promise<void>;
 
@@ -54,6 +59,9 @@ export function admissionRoutes(admission: Admission, holder: Holder): Express {
         state.log.error({ err, kind: call.kind.kind, key: call.key }, 'Cannot decide on a review');
         return failed(messageOf(err));
       });
+      return recorded(call, answer);
+    };
+    const recorded = (call: Call, answer: Answer): string => {
       // After the answer has gone out.
       setImmediate(() => {
         logDecision(call, webhook, answer, state.log);
@@ -65,6 +73,8 @@ export function admissionRoutes(admission: Admission, holder: Holder): Express {
       const began = performance.now();
       await readJson(request, response);
       const call = parseReview(request.body);
+      const tooLarge = refuseExcess(call);
+      if (tooLarge) return sendJson(response, recorded(call, tooLarge));
       const { leading } = lease;
       const holders = leading ? undefined : await holder.ask(`/peer${path}`, request.body, patienceOf(request));
       const review = holders ?? (await reply(call));
@@ -96,21 +106,25 @@ function patienceOf({ query }: Request): number {
 
 /** The refusal is an HTTP error and no verdict, so that `failurePolicy` decides and deletions still pass. */
 function limitCalls({ maxCallsInFlight, metrics }: Admission): (handle: Handler) => Handler {
-  let inFlight = 0;
+  let [inFlight, largeInFlight] = [0, 0];
   metrics?.watchInFlight(() => inFlight);
   return (handle) => async (request, response) => {
-    if (inFlight >= maxCallsInFlight) {
+    const large = Number(Number(request.headers['content-length']) > LARGE_CALL_BYTES);
+    if (inFlight >= maxCallsInFlight || (large && largeInFlight >= MAX_LARGE_CALLS)) {
       metrics?.overloaded();
-      response.status(429).type('text').send(`Berth has ${inFlight} calls in flight, which is its limit. Try again.\n`);
+      const calls = inFlight >= maxCallsInFlight ? `${inFlight} calls` : `${largeInFlight} large calls`;
+      response.status(429).type('text').send(`Berth has ${calls} in flight, which is its limit. Try again.\n`);
       return;
     }
     inFlight++;
+    largeInFlight += large;
     const late = setTimeout(() => request.complete || request.destroy(), BODY_MS);
     try {
       await handle(request, response);
     } finally {
       clearTimeout(late);
       inFlight--;
+      largeInFlight -= large;
     }
   };
 }

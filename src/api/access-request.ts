@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { commonStatus } from './conditions.ts';
-import { type Definition, localRef, namespacedRef, type Resource } from './definition.ts';
+import { type Definition, localRef, namespacedRef, type Resource, TENANTS_OBJECT } from './definition.ts';
 import { duration, parseDuration } from './duration.ts';
 import { BERTH_PREFIX } from './keys.ts';
 import { oidcAccess, tokenAccess } from './rights.ts';
@@ -46,6 +46,7 @@ export const AccessRequests: Definition<AccessRequest> = {
     { name: 'Message', jsonPath: '.status.conditions[?(@.status=="False")].message', wide: true },
   ],
   selectableFields: ['.status.phase'],
+  limits: TENANTS_OBJECT,
   spec,
   status,
 };

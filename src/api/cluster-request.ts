@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import { purposeName } from './cluster.ts';
 import { commonStatus } from './conditions.ts';
-import { type Definition, namespacedRef, namespaceName, objectName, type Resource } from './definition.ts';
+import {
+  type Definition,
+  namespacedRef,
+  namespaceName,
+  objectName,
+  type Resource,
+  TENANTS_OBJECT,
+} from './definition.ts';
 import { resourceList } from './quantity.ts';
 import { labelSelector } from './selector.ts';
 import { versionRange } from './version.ts';
@@ -63,6 +70,7 @@ export const ClusterRequests: Definition<ClusterRequest> = {
     '.status.phase',
     '.status.cluster.name',
   ],
+  limits: TENANTS_OBJECT,
   spec,
   status,
 };

@@ -1,5 +1,8 @@
 import { z } from 'zod';
 
+/** As in Kubernetes' own conditions. */
+export const MAX_MESSAGE_LENGTH = 32_768;
+
 const condition = z.object({
   type: z.string().describe('What the condition is about.'),
   status: z.enum(['True', 'False', 'Unknown']).describe('Whether it holds.'),
@@ -32,7 +35,8 @@ export function withConditions(current: Condition[] | undefined, observed: Obser
   for (const observation of observed) {
     const known = byType.get(observation.type);
     const lastTransitionTime = known?.status === observation.status ? known.lastTransitionTime : timestamp(now);
-    byType.set(observation.type, { ...observation, lastTransitionTime });
+    const message = observation.message.slice(0, MAX_MESSAGE_LENGTH);
+    byType.set(observation.type, { ...observation, message, lastTransitionTime });
   }
   return [...byType.values()];
 }

@@ -1,9 +1,18 @@
 import { z } from 'zod';
+import { MAX_MESSAGE_LENGTH } from './conditions.ts';
 import type { Definition } from './definition.ts';
 import { Label } from './keys.ts';
 import type { KubeObject } from './meta.ts';
 
 export type Schema = z.core.JSONSchema.JSONSchema;
+
+type FieldLimits = Required<Pick<Schema, 'maxLength' | 'maxItems' | 'maxProperties'>>;
+
+/** For each text, list and map that states no limit of its own, so that none is without one. */
+const FIELD_LIMITS: Record<'spec' | 'status', FieldLimits> = {
+  spec: { maxLength: 4096, maxItems: 1000, maxProperties: 256 },
+  status: { maxLength: MAX_MESSAGE_LENGTH, maxItems: 20_000, maxProperties: 1000 },
+};
 
 export function crdOf(definition: Definition): KubeObject & { spec: object } {
   const { kind, plural, shortNames, status } = definition;
@@ -48,7 +57,18 @@ export function schemaOf({ kind, description, spec, status }: Definition): Schem
     spec: spec.describe(`What the ${kind} should be.`),
     ...(status && { status: status.optional().describe(`What the ${kind} is.`) }),
   });
-  return structural(z.toJSONSchema(root.describe(description), { io: 'input' }));
+  const schema = structural(z.toJSONSchema(root.describe(description), { io: 'input' }));
+  for (const part of ['spec', 'status'] as const) limit(schema.properties?.[part] as Schema, FIELD_LIMITS[part]);
+  return schema;
+}
+
+function limit(schema: Schema | undefined, limits: FieldLimits): void {
+  if (!schema) return;
+  const { type, properties = {}, items, additionalProperties } = schema;
+  if (type === 'string' && !schema.enum) schema.maxLength ??= limits.maxLength;
+  if (items) schema.maxItems ??= limits.maxItems;
+  if (additionalProperties) schema.maxProperties ??= limits.maxProperties;
+  for (const child of [...Object.values(properties), items, additionalProperties]) limit(child as Schema, limits);
 }
 
 /** Narrows JSON Schema to the structural subset that a CRD takes. What is left out, admission checks. */

@@ -9,6 +9,16 @@ interface Column {
   wide?: boolean;
 }
 
+/** What a whole object may hold, metadata included. Limits on single fields multiply when lists nest; these do not. */
+export interface ObjectLimits {
+  values: number;
+  /** In keys and texts. */
+  characters: number;
+}
+
+/** For the kinds that tenants write. */
+export const TENANTS_OBJECT: ObjectLimits = { values: 10_000, characters: 500_000 };
+
 /** A kind whose CRD Berth ships. Its schemas are the one source of its type, its CRD and its input checks. */
 export interface Definition<T extends KubeObject = KubeObject> extends Kind<T> {
   description: string;
@@ -17,6 +27,7 @@ export interface Definition<T extends KubeObject = KubeObject> extends Kind<T> {
   shortNames?: string[];
   columns: Column[];
   selectableFields?: string[];
+  limits?: ObjectLimits;
   spec: z.ZodType;
   status?: z.ZodType;
 }
@@ -43,7 +54,7 @@ export const namespaceName = z
   .max(63, { abort: true })
   .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/, 'must be lower-case letters, digits and "-", with no "-" at either end');
 
-export const localRef = z.object({ name: z.string().min(1).describe('Name of the object.') });
+export const localRef = z.object({ name: z.string().min(1).max(253).describe('Name of the object.') });
 
 export const namespacedRef = z.object({
   name: objectName.describe('Name of the object.'),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { objectName } from './definition.ts';
+import { annotationValue } from './selector.ts';
 import { versionText } from './version.ts';
 
 const DEFAULT_IMAGES = {
@@ -22,7 +23,7 @@ const repository = image.regex(/^[^@]*\/[^:@/]+$|^[^:@/]+$/, 'must have no tag o
 const service = z.object({
   type: z.enum(['LoadBalancer', 'NodePort', 'ClusterIP']).optional().describe('Default: LoadBalancer.'),
   host: objectName.optional().describe("For NodePort: a name or IPv4 address that leads to the platform's nodes."),
-  annotations: z.record(z.string(), z.string()).optional().describe('Annotations, as for a load balancer.'),
+  annotations: z.record(z.string(), annotationValue).optional().describe('Annotations, as for a load balancer.'),
 });
 
 export const hostedSpec = z.object({

@@ -13,6 +13,9 @@ export const POD_VARIABLES: ReadonlyMap<string, string> = new Map([
 
 const MAX_ROLES = 64;
 
+/** Linux passes no longer argument or variable to a program. */
+const argument = z.string().max(131_072);
+
 /** Server-side apply merges such a list by `key`, and the API server refuses two entries with one key. */
 function listBy<Item extends z.ZodType>(key: string, item: Item): z.ZodArray<Item> {
   return z.array(item).meta({ 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': [key] });
@@ -24,7 +27,7 @@ const variable = z.object({
     .min(1)
     .refine((name) => !POD_VARIABLES.has(name), 'is set by Berth for every provider: remove it')
     .describe('Its name.'),
-  value: z.string().optional().describe('Its value.'),
+  value: argument.optional().describe('Its value.'),
 });
 
 const boundRole = z.object({
@@ -46,8 +49,8 @@ const boundRoles = z.array(boundRole).max(MAX_ROLES).optional();
 export const deploymentSpec = z.object({
   image: z.string().min(1).describe("The provider's container image."),
   imagePullSecrets: z.array(localRef).optional().describe("Secrets in Berth's namespace for pulling the image."),
-  initCommand: z.array(z.string()).optional().describe('The first arguments of the init Job. Default: init.'),
-  runCommand: z.array(z.string()).optional().describe('The first arguments of the Deployment. Default: run.'),
+  initCommand: z.array(argument).optional().describe('The first arguments of the init Job. Default: init.'),
+  runCommand: z.array(argument).optional().describe('The first arguments of the Deployment. Default: run.'),
   env: listBy('name', variable).optional().describe('Environment variables of both workloads.'),
   verbosity: z
     .enum(['DEBUG', 'INFO', 'ERROR', 'debug', 'info', 'error'])

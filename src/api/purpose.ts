@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { clusterSpec, purposeName } from './cluster.ts';
 import { type Definition, namespaceName, objectName, type Resource } from './definition.ts';
 import { ISOLATION_MODES } from './isolation.ts';
-import { formatSelector, labelSelector, labels, matches, qualifiedName } from './selector.ts';
+import { annotationValue, formatSelector, labelSelector, labels, matches, qualifiedName } from './selector.ts';
 
 const template = z.object({
   metadata: z
@@ -16,7 +16,7 @@ const template = z.object({
         .describe('Start of the names of new clusters. Default: the purpose and "-".'),
       namespace: namespaceName.optional().describe("Namespace of new clusters. Default: the request's."),
       labels: labels.optional().describe('Labels of new clusters.'),
-      annotations: z.record(qualifiedName, z.string()).optional().describe('Annotations of new clusters.'),
+      annotations: z.record(qualifiedName, annotationValue).optional().describe('Annotations of new clusters.'),
     })
     .optional()
     .describe('Metadata of new clusters.'),

@@ -50,6 +50,7 @@ const quantity = z
   .meta({
     'x-kubernetes-int-or-string': true,
     pattern: QUANTITY.source,
+    maxLength: MAX_LENGTH,
   });
 
 function problemWith(value: string | number): string | undefined {
@@ -65,7 +66,8 @@ function problemWith(value: string | number): string | undefined {
 
 export const resourceList = z
   .record(qualifiedName, quantity)
-  .refine((list) => Object.keys(list).length <= MAX_RESOURCE_NAMES, `may list at most ${MAX_RESOURCE_NAMES} resources`);
+  .refine((list) => Object.keys(list).length <= MAX_RESOURCE_NAMES, `may list at most ${MAX_RESOURCE_NAMES} resources`)
+  .meta({ maxProperties: MAX_RESOURCE_NAMES });
 export type ResourceList = z.output<typeof resourceList>;
 
 /** What is no quantity counts as zero; the CRD and admission both keep such values out. */

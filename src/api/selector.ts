@@ -19,6 +19,9 @@ export const labelValue = z
 
 export const labels = z.record(qualifiedName, labelValue);
 
+/** Kubernetes takes this much for all annotations of an object. */
+export const annotationValue = z.string().max(262_144);
+
 const expression = z
   .object({
     key: qualifiedName.describe('The label.'),

@@ -1,3 +1,4 @@
+import type { Schema } from '../api/crd.ts';
 import type { Definition } from '../api/definition.ts';
 import { type Field, fieldsOf } from '../api/fields.ts';
 
@@ -7,7 +8,8 @@ const STANDARD = /(\.conditions\[\]|[sS]elector\.match\w+|\.env\[\]|\.extraVolum
 export function apiReference(definitions: readonly Definition[]): string {
   const contents = definitions.map(({ kind }) => `[${kind}](#${kind.toLowerCase()})`).join(', ');
   const intro = `# API reference\n\n${contents}.\n\n\`kubectl explain\` shows the same text, and \`kubectl get berth -A\` lists all of these kinds.\n`;
-  return [intro, ...definitions.map(section)].join('\n');
+  const limits = `The column Limit has the most characters of a text, items of a list or keys of a map. [rules.md](rules.md#limits) has the limits on whole objects.\n`;
+  return [intro, limits, ...definitions.map(section)].join('\n');
 }
 
 function section(definition: Definition): string {
@@ -17,7 +19,7 @@ function section(definition: Definition): string {
   const rows = fieldsOf(definition)
     .filter(({ path }) => !STANDARD.test(path))
     .map(row);
-  const table = ['| Field | Type | Meaning |', '|---|---|---|', ...rows].join('\n');
+  const table = ['| Field | Type | Limit | Meaning |', '|---|---|---|---|', ...rows].join('\n');
   return `## ${kind}\n\n${description}\n\n${facts.join(', ')}.\n\n${table}\n`;
 }
 
@@ -28,7 +30,11 @@ function row({ path, type, required, schema }: Field): string {
     schema.description?.replace(/[|<*]/g, '\\$&') ?? [],
     fallback === undefined ? [] : `Default: ${code(fallback)}.`,
   ];
-  return `| ${code(path)} | ${schema.enum?.map(code).join(', ') ?? type} | ${meaning.flat().join(' ')} |`;
+  return `| ${code(path)} | ${schema.enum?.map(code).join(', ') ?? type} | ${limitOf(schema)} | ${meaning.flat().join(' ')} |`;
+}
+
+function limitOf({ maxLength, maxItems, maxProperties }: Schema): string {
+  return (maxLength ?? maxItems ?? maxProperties)?.toLocaleString('en') ?? '';
 }
 
 function code(value: unknown): string {

@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { namespaceName, objectName } from '../../api/definition.ts';
+import { type Definition, namespaceName, objectName } from '../../api/definition.ts';
 import { DEFINITIONS } from '../../api/definitions.ts';
 import { groupOf, isA, type Kind, type KubeObject } from '../../api/meta.ts';
 import { Policies } from '../../api/policy.ts';
 import { type Problem, problemsOf } from '../../api/problems.ts';
 import { labels } from '../../api/selector.ts';
+import { excessOf } from '../../api/size.ts';
 import { didYouMean } from '../../landscape/phrases.ts';
 import { policyProblems } from '../../landscape/policy/own-rules.ts';
 import { isMapping, type Shape, shapeOf, tidy } from '../../landscape/shape.ts';
@@ -12,6 +13,7 @@ import { AUDITED_KINDS } from '../../state/snapshot.ts';
 
 interface Reading {
   kind: Kind;
+  definition?: Definition;
   schema: z.ZodType;
   shape: Shape;
 }
@@ -42,11 +44,12 @@ const metadata = z
   .refine((given) => Boolean(given.name ?? given.generateName), 'needs a name');
 
 const READINGS: readonly Reading[] = AUDITED_KINDS.map((kind) => {
-  const { spec = z.unknown().optional(), status = z.unknown() } = DEFINITIONS.find((known) => known === kind) ?? {};
+  const definition = DEFINITIONS.find((known) => known === kind);
+  const { spec = z.unknown().optional(), status = z.unknown() } = definition ?? {};
   const head = z.object({ apiVersion: z.string(), kind: z.string(), metadata, spec });
   // A status is its controller's word, and may have fields that Berth does not know.
   const shape = shapeOf(head.extend({ status: z.unknown() }));
-  return { kind, schema: head.extend({ status: status.optional() }), shape };
+  return { kind, definition, schema: head.extend({ status: status.optional() }), shape };
 });
 
 /** Checks one document. No problems and no object means that it is none of Berth's business. */
@@ -56,6 +59,8 @@ export function readObject(value: unknown): { object: KubeObject; kind: Kind } |
   const reading = readingOf(value);
   if (!reading) return slipsInHead(value);
 
+  const excess = reading.definition && excessOf(reading.definition, value);
+  if (excess) return [excess];
   const unknown: Problem[] = [];
   const tidied = tidy(value, reading.shape, unknown);
   if (unknown.length > 0) return unknown;
