@@ -4,6 +4,7 @@ metadata:
   name: berth-certificates
 rules:
   # Each replica waits until caBundle has a new CA before it uses that CA. Where no injector writes it, the holder does.
+  # The holder also replaces the secret in the webhooks' paths.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     resourceNames: [berth]

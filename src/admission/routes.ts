@@ -26,6 +26,8 @@ export interface Admission {
   state: State;
   lease: Lease;
   identity: LiveIdentity;
+  /** Knows the API server by the end of the path that it calls. */
+  secrets: { accepts(secret: string): Promise<boolean> };
   maxCallsInFlight: number;
   /** Aborts when the replica is told to stop. It serves on for a while. */
   leaving: AbortSignal;
@@ -88,7 +90,7 @@ export function admissionRoutes(admission: Admission, holder: Holder): Express {
       if (lease.leading) sendJson(response, await reply(parseReview(request.body)));
       else response.status(503).type('text').send('This replica does not hold the Lease.\n');
     };
-    app.post(path, withinLimit(fromApiServer));
+    app.post(`${path}{/:secret}`, onlyApiServer(admission), withinLimit(fromApiServer));
     app.post(`/peer${path}`, onlyReplicas(identity), withinLimit(fromReplica));
   }
   return app.use(explainBadRequest);
@@ -126,6 +128,13 @@ function limitCalls({ maxCallsInFlight, metrics }: Admission): (handle: Handler)
       inFlight--;
       largeInFlight -= large;
     }
+  };
+}
+
+function onlyApiServer({ secrets }: Admission): RequestHandler<{ secret?: string }> {
+  return async (request, response, next) => {
+    if (await secrets.accepts(request.params.secret ?? '')) return next();
+    response.status(403).type('text').send('Only the API server, at the registered path, may call this.\n');
   };
 }
 

@@ -27,6 +27,7 @@ export interface ServeOptions extends ControllerOptions, ConfigSources {
   /** Who this replica is in the Lease. A restart under the same identity takes the Lease over at once. */
   identity?: string;
   holdMs?: number;
+  pathSecretMs?: number;
   /** Called each time this replica wins the Lease. */
   onLeading?: (state: State) => void;
 }

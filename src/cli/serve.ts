@@ -4,11 +4,12 @@ import type { Logger } from 'pino';
 import { serveWebhooks } from '../admission/server.ts';
 import { BERTH } from '../api/install.ts';
 import { Annotation } from '../api/keys.ts';
-import { CaBundles } from '../install/ca-bundle.ts';
 import { mountedCertificates } from '../install/certificate-source.ts';
 import { applyLiveConfig, followConfig } from '../install/config-purposes.ts';
 import { ownCertificates } from '../install/own-certificates.ts';
+import { PathSecrets } from '../install/path-secrets.ts';
 import { ServingCertificate } from '../install/serving-certificate.ts';
+import { StoredRegistrations } from '../install/stored-registrations.ts';
 import { keepControlPlaneServiceRetired } from '../install/takeover.ts';
 import { aborted, unlessAborted } from '../kube/abort.ts';
 import { KubeClient } from '../kube/client.ts';
@@ -17,7 +18,7 @@ import { Lease } from '../kube/lease.ts';
 import { type Address, formatAddress, type Listener } from '../kube/listener.ts';
 import { serveProbes } from '../kube/probes.ts';
 import { followConfigMap, readConfig } from '../state/config-sources.ts';
-import { followLandscape } from '../state/state.ts';
+import { followLandscape, type State } from '../state/state.ts';
 import { chooseControllers } from './controllers.ts';
 import { SERVE_DEFAULTS, type ServeOptions } from './serve-options.ts';
 
@@ -61,9 +62,13 @@ export async function serve(
     for (const key of config?.inert ?? []) log.warn(`${key} in the config has no effect.`);
     if (options.healthProbeBindAddress) listeners.push(await serveProbes(options.healthProbeBindAddress, isReady));
     const state = await unlessAborted(followLandscape({ namespace, client, log, holdMs }, following.signal), signal);
-    const serving = await unlessAborted(followCertificate(client, options, log, following.signal), signal);
+    const registrations = new StoredRegistrations(client, log);
+    await unlessAborted(registrations.start(following.signal), signal);
+    const serving = await unlessAborted(followCertificate(state, registrations, options, following.signal), signal);
+    const secrets = new PathSecrets(registrations, log, following.signal);
     certificate = serving;
     controllers.push((_state, leading) => serving.keep(leading));
+    controllers.push((_state, leading) => secrets.keepReplacing(leading, options.pathSecretMs));
     if (config) state.config.load(config);
     if (options.configmapName)
       await unlessAborted(followConfigMap(state, options.configmapName, following.signal), signal);
@@ -75,6 +80,7 @@ export async function serve(
       state,
       lease,
       identity: serving,
+      secrets,
       maxCallsInFlight,
       leaving: signal,
       metrics: metrics?.admission,
@@ -104,17 +110,15 @@ export async function serve(
 }
 
 async function followCertificate(
-  client: KubeClient,
+  { client, log }: State,
+  registrations: StoredRegistrations,
   { certificates, certDir, namespace, caSettle = SERVE_DEFAULTS.caSettle }: ServeOptions,
-  log: Logger,
   signal: AbortSignal,
 ): Promise<ServingCertificate> {
   const source = await (certificates === 'own'
     ? ownCertificates(client, namespace, log, signal)
     : mountedCertificates(certDir, log));
-  const bundles = new CaBundles(client, log);
-  await bundles.start(signal);
-  return new ServingCertificate({ source, bundles, settleMs: caSettle * 1000, log }, signal);
+  return new ServingCertificate({ source, registrations, settleMs: caSettle * 1000, log }, signal);
 }
 
 function reachableAt({ host }: Address): string {

@@ -14,9 +14,10 @@ import { applyConfig } from './config-purposes.ts';
 import { type Outside, servingHosts, writeCertificate, writeKubeconfig } from './outside.ts';
 import { ensureOwnCertificates, OWN_SECRET } from './own-certificates.ts';
 import { choosePreset, createPreset, type PresetChoice } from './presets.ts';
-import { registrations } from './registrations.ts';
+import { newSecret, registrations, secretsOf, withSecret } from './registrations.ts';
 import { shippedSets } from './sets.ts';
 import { stopOperator } from './stop-operator.ts';
+import { readRegistrations } from './stored-registrations.ts';
 import { reportUnmappedPurposes, retireControlPlaneService } from './takeover.ts';
 
 export interface InstallOptions extends PresetChoice, ConfigSources {
@@ -74,8 +75,11 @@ export async function install(connection: Connection, options: InstallOptions): 
     }
 
     const ca = await prepareCredentials(client, connection, options);
-    const target = ca ? { url: outside?.url, ca: await besideRegistered(client, ca) } : undefined;
-    await applyAll(await registrations(namespace, target));
+    const stored = await readRegistrations(client);
+    const target = ca ? { url: outside?.url, ca: besideRegistered(stored, ca) } : undefined;
+    // Running replicas know the registered secret. The Lease holder replaces it, or adds one where there is none.
+    const [secret = newSecret()] = secretsOf(stored);
+    await applyAll((await registrations(namespace, target)).map((registration) => withSecret(secret, registration)));
     report(`Registered the webhooks at ${outside?.url ?? `Service ${namespace}/berth`}.`);
   } finally {
     await client.close();

@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import type { V1MutatingWebhookConfiguration } from '@kubernetes/client-node';
 import type { Kind, Wire } from '../api/meta.ts';
 import { readShipped } from '../documents/shipped.ts';
@@ -17,6 +18,9 @@ export const REGISTRATION_KINDS = ['Validating', 'Mutating'].map(
 
 /** cert-manager's three annotations, and OpenShift's. */
 const INJECTOR = /^cert-manager\.io\/inject-|\/inject-cabundle$/;
+
+/** The end of a webhook's path or URL: its route, and the secret after it. */
+const ROUTE = /(\/(?:mutate|validate))(?:\/([0-9a-f]+))?$/;
 
 export interface WebhookTarget {
   /** Where the API server finds a Berth that has no Service. */
@@ -54,6 +58,27 @@ export function trusting(ca: string, registration: Registration): Registration {
 export function bundlesOf(stored: Registration[]): string[][] {
   const encoded = stored.flatMap(({ webhooks = [] }) => webhooks.map(({ clientConfig }) => clientConfig.caBundle));
   return [...new Set(encoded)].map((bundle = '') => certificatesIn(Buffer.from(bundle, 'base64').toString()));
+}
+
+export function newSecret(): string {
+  return randomBytes(16).toString('hex');
+}
+
+/** The distinct secrets in the webhooks' paths. That of a path without one is empty. */
+export function secretsOf(stored: Registration[]): string[] {
+  const configs = stored.flatMap(({ webhooks = [] }) => webhooks.map(({ clientConfig }) => clientConfig));
+  return [...new Set(configs.map(({ url, service }) => ROUTE.exec(url ?? service?.path ?? '')?.[2] ?? ''))];
+}
+
+/** The same registration with `secret` at the end of every path. */
+export function withSecret(secret: string, registration: Registration): Registration {
+  const ending = (path: string): string => path.replace(ROUTE, secret ? `$1/${secret}` : '$1');
+  const changed = structuredClone(registration);
+  for (const { clientConfig } of changed.webhooks ?? []) {
+    clientConfig.url &&= ending(clientConfig.url);
+    if (clientConfig.service?.path) clientConfig.service.path = ending(clientConfig.service.path);
+  }
+  return changed;
 }
 
 /** Whether another controller writes its `caBundle`. */

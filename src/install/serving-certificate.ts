@@ -4,8 +4,10 @@ import { onAbort } from '../kube/abort.ts';
 import { type Outcome, WorkQueue } from '../kube/queue.ts';
 import { expiryOf, type Identity, type LiveIdentity } from '../pki/identity.ts';
 import { type Observation, Rollover } from '../pki/rollover.ts';
-import type { CaBundles } from './ca-bundle.ts';
+import { repairBundles } from './ca-bundle.ts';
 import type { CertificateSource } from './certificate-source.ts';
+import { bundlesOf, isInjected } from './registrations.ts';
+import type { StoredRegistrations } from './stored-registrations.ts';
 
 const TICK_MS = 250;
 const RENEWAL_CHECK_MS = 10 * 60_000;
@@ -15,7 +17,7 @@ const REPAIR_PAUSE_MS = 1000;
 export interface ServingOptions {
   source: CertificateSource;
   /** Already started. */
-  bundles: CaBundles;
+  registrations: StoredRegistrations;
   /** How long a new CA is trusted before it is used. */
   settleMs: number;
   log: Logger;
@@ -36,7 +38,7 @@ export class ServingCertificate implements LiveIdentity {
     this.#rollover = new Rollover(this.#observe(), options.settleMs);
     this.#current = this.#rollover.identity;
     options.source.follow(signal, () => this.#advance());
-    options.bundles.onChange(signal, () => this.#advance());
+    options.registrations.onChange(signal, () => this.#advance());
     const timer = setInterval(() => this.#rollover.isAtRest || this.#advance(), TICK_MS);
     onAbort(signal, () => clearInterval(timer));
     this.#advance();
@@ -53,7 +55,7 @@ export class ServingCertificate implements LiveIdentity {
 
   /** Nothing that Berth could do for it is left undone. */
   get isReady(): boolean {
-    return this.#options.bundles.areInjected || this.isAccepted;
+    return this.#options.registrations.all.some(isInjected) || this.isAccepted;
   }
 
   onChange(listener: () => void): void {
@@ -62,7 +64,7 @@ export class ServingCertificate implements LiveIdentity {
 
   /** The Lease holder's part: renews Berth's own certificates, and keeps `caBundle` right. */
   async keep(leading: AbortSignal): Promise<void> {
-    const { source, bundles, log } = this.#options;
+    const { source, registrations, log } = this.#options;
     let restUntil = 0;
     const reconcile = async (): Promise<Outcome> => {
       const rest = restUntil - performance.now();
@@ -71,7 +73,7 @@ export class ServingCertificate implements LiveIdentity {
       try {
         await source.renew?.();
       } finally {
-        await bundles.repair(this.#current.ca);
+        await repairBundles(registrations, this.#current.ca, log);
       }
       return { againAfterMs: RENEWAL_CHECK_MS };
     };
@@ -82,17 +84,18 @@ export class ServingCertificate implements LiveIdentity {
   }
 
   #observe(): Observation {
-    return { offered: this.#options.source.offered, bundles: this.#options.bundles.all, now: Date.now() };
+    const { source, registrations } = this.#options;
+    return { offered: source.offered, bundles: bundlesOf(registrations.all), now: Date.now() };
   }
 
   #advance(): void {
-    const { bundles, log } = this.#options;
+    const { registrations, log } = this.#options;
     this.#rollover.advance(this.#observe());
     this.#queue?.add('serving');
 
     const accepted = this.isAccepted;
     if (this.#wasAccepted && !accepted) {
-      const remedy = bundles.areInjected
+      const remedy = registrations.all.some(isInjected)
         ? "If this stays, check cert-manager's injector, or remove its annotation from the registrations."
         : 'The Lease holder repairs that.';
       log.warn(

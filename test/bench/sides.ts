@@ -4,9 +4,10 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import getPort from 'get-port';
-import { registrations } from '../../src/install/registrations.ts';
+import { REGISTRATION_KINDS, registrations, secretsOf, withSecret } from '../../src/install/registrations.ts';
 import { Discovery } from '../../src/kube/discovery.ts';
 import { waitUntil } from '../../src/kube/wait.ts';
+import { storedRegistrations } from '../support/certificates.ts';
 import type { TestLandscape } from '../support/landscape.ts';
 import { dryRun } from './fleet.ts';
 
@@ -17,15 +18,17 @@ import { dryRun } from './fleet.ts';
 export async function registerSides(land: TestLandscape, ports: Record<string, number>): Promise<void> {
   const ca = await readFile(join(land.certDir, 'ca.crt'), 'utf8');
   const discovery = new Discovery(land.admin);
+  const [secret] = secretsOf(await storedRegistrations(land));
+  for (const kind of REGISTRATION_KINDS) await land.admin.delete(kind, { name: 'berth' });
   for (const [side, port] of Object.entries(ports)) {
-    for (const registration of await registrations('berth-system', { url: `https://127.0.0.1:${port}`, ca })) {
+    for (const shipped of await registrations('berth-system', { url: `https://127.0.0.1:${port}`, ca })) {
+      const registration = side === 'berth' ? withSecret(secret, shipped) : shipped;
       const kind = await discovery.kindOf(registration);
       const namespaceSelector = { matchLabels: { 'kubernetes.io/metadata.name': side } };
       const webhooks = registration.webhooks.filter(({ name }) => name.startsWith('requests.'));
-      await land.admin.delete(kind, { name: 'berth' });
       await land.admin.apply(kind, {
         ...registration,
-        metadata: { name: `side-${side}` },
+        metadata: { name: side },
         webhooks: webhooks.map((webhook) => ({ ...webhook, namespaceSelector })),
       });
     }

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdir, mkdtemp, rename, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { connect } from 'node:tls';
-import { bundlesOf, REGISTRATION_KINDS } from '../../src/install/registrations.ts';
+import { bundlesOf, REGISTRATION_KINDS, secretsOf } from '../../src/install/registrations.ts';
 import { createAuthority, issueCertificate, type KeyPair } from '../../src/pki/certificates.ts';
 import type { Identity } from '../../src/pki/identity.ts';
 import type { TestLandscape } from './landscape.ts';
@@ -44,3 +44,7 @@ export const storedRegistrations = (land: TestLandscape) =>
 
 /** The CAs of each distinct `caBundle`. */
 export const registeredBundles = async (land: TestLandscape) => bundlesOf(await storedRegistrations(land));
+
+/** The path at which the API server calls `/mutate` or `/validate` just now. */
+export const registeredPath = async (land: TestLandscape, route: string) =>
+  `${route}/${secretsOf(await storedRegistrations(land))[0]}`;

@@ -84,6 +84,8 @@ export async function startLandscape({
         clustersDir: join(plane.dir, 'clusters'),
         maxLocalClusters: 8,
         controllers: ['scheduler'],
+        // So that no test meets a write to the registrations by chance.
+        pathSecretMs: 3_600_000,
         listen: { host: '127.0.0.1', port },
         healthProbeBindAddress: { host: '127.0.0.1', port: probes },
         onLeading: (state) => Object.assign(replica, { state }),

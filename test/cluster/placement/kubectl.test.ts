@@ -6,6 +6,7 @@ import { Clusters } from '../../../src/api/cluster.ts';
 import { ClusterRequests } from '../../../src/api/cluster-request.ts';
 import { Purposes } from '../../../src/api/purpose.ts';
 import { berth } from '../../support/berth.ts';
+import { registeredPath } from '../../support/certificates.ts';
 import { type Replica, startLandscape, type TestLandscape } from '../../support/landscape.ts';
 import { cluster, namespace, needs, pin, profile, provider, purpose, request } from '../../support/objects.ts';
 import {
@@ -268,7 +269,8 @@ describe('bad input names its cause and stores nothing', () => {
     ['/validate', '['.repeat(100_000) + ']'.repeat(100_000), 400, /^Not a usable AdmissionReview: /],
     ['/mutate', `"${'x'.repeat(7 * 1024 * 1024)}"`, 413, /larger than 7 MiB/],
     ['/peer/mutate', '{}', 403, /^Only a replica/],
-  ])('a review at %s, number %#', async (path, body, status, cause) => {
+  ])('a review at %s, number %#', async (route, body, status, cause) => {
+    const path = route.startsWith('/peer') ? route : await registeredPath(land, route);
     const dispatcher = new Agent({ connect: { ca: await readFile(join(land.certDir, 'ca.crt')) } });
     const response = await post(`https://127.0.0.1:${replica.port}${path}`, { method: 'POST', body, dispatcher });
     expect([response.statusCode, await response.body.text()]).toEqual([status, expect.stringMatching(cause)]);

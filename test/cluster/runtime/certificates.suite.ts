@@ -29,7 +29,10 @@ export function certificateSuite(shared: { land: TestLandscape }) {
   beforeAll(async () => {
     ({ land } = shared);
     stale = (await newIdentity()).ca;
+    const before = await versions();
     replica = await land.startReplica();
+    // Its term begins with a new secret in the paths.
+    await expect.poll(async () => (await versions()).filter((version) => before.includes(version))).toEqual([]);
   });
   afterAll(() => replica.stop());
 

@@ -9,7 +9,7 @@ import { Purposes } from '../../../src/api/purpose.ts';
 import { waitUntil } from '../../../src/kube/wait.ts';
 import { createAuthority, issueCertificate } from '../../../src/pki/certificates.ts';
 import { ApiProxy } from '../../support/api-proxy.ts';
-import { registeredBundles } from '../../support/certificates.ts';
+import { registeredBundles, registeredPath } from '../../support/certificates.ts';
 import type { Replica, TestLandscape } from '../../support/landscape.ts';
 import { needs, purpose, request } from '../../support/objects.ts';
 import { clusterFor, ownPurpose } from '../../support/placement.ts';
@@ -28,10 +28,10 @@ export function servingSuite(shared: { land: TestLandscape }) {
   let metricsPort: number;
 
   const scrape = async () => (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text();
-  const open = (agent: Agent | false = false) =>
-    httpsRequest({ host: '127.0.0.1', port: replica.port, path: '/mutate', method: 'POST', ca, agent });
+  const open = (path, agent: Agent | false = false) =>
+    httpsRequest({ host: '127.0.0.1', port: replica.port, path, method: 'POST', ca, agent });
   async function review(agent?: Agent) {
-    const call = open(agent).end(REVIEW);
+    const call = open(await registeredPath(land, '/mutate'), agent).end(REVIEW);
     const [response] = await once(call, 'response');
     const { statusCode: status, headers } = response;
     return { status, headers, body: await text(response), reused: call.reusedSocket };
@@ -92,7 +92,8 @@ export function servingSuite(shared: { land: TestLandscape }) {
     await review(idle);
     const spare = connect({ host: '127.0.0.1', port: replica.port, ca });
 
-    const slow = Array.from({ length: LIMIT }, () => open().on('error', () => {}));
+    const path = await registeredPath(land, '/mutate');
+    const slow = Array.from({ length: LIMIT }, () => open(path).on('error', () => {}));
     for (const call of slow) call.write('{');
     await expect.poll(scrape).toContain(`berth_admission_in_flight ${LIMIT}`);
     expect(await review()).toMatchObject({ status: 429, body: expect.stringContaining('4 calls in flight') });

@@ -1,0 +1,80 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { type Outcome, WorkQueue } from '../kube/queue.ts';
+import { newSecret, secretsOf, withSecret } from './registrations.ts';
+import type { StoredRegistrations } from './stored-registrations.ts';
+
+/** The API server prints the URL of a call that fails, and Berth need not even learn of that call. */
+const REPLACE_EVERY_MS = 60_000;
+
+/** Paths without a secret are left for this many rounds, so that an upgrade can replace the replicas that know none. */
+const FIRST_SECRET_AFTER = 5;
+
+/** API servers take up a changed registration in their own time. */
+const GRACE_MS = 10_000;
+
+/** Wrong guesses cause at most one live read in this time. */
+const LIVE_READ_PAUSE_MS = 100;
+const LIVE_READ_MS = 1000;
+
+/**
+ * The API server shows no certificate, so it is known by the secret at the end of the paths that it calls. The
+ * registrations are the only place where that is stored.
+ */
+export class PathSecrets {
+  /** Each with the time at which it stops being valid. */
+  readonly #validUntil = new Map<string, number>();
+  #nextRead: Promise<void> | undefined;
+
+  constructor(
+    private readonly registrations: StoredRegistrations,
+    private readonly log: Logger,
+    signal: AbortSignal,
+  ) {
+    registrations.onChange(signal, () => this.#follow());
+    this.#follow();
+  }
+
+  /** The API server may have seen a new secret before this replica has. */
+  async accepts(secret: string): Promise<boolean> {
+    if (!this.#isValid(secret)) await this.#readLive();
+    return this.#isValid(secret);
+  }
+
+  /** The Lease holder's part. It begins with a new secret, because a change of holder is how an outage ends. */
+  keepReplacing(leading: AbortSignal, everyMs = REPLACE_EVERY_MS): Promise<void> {
+    let plainSince: number | undefined;
+    const reconcile = async (): Promise<Outcome> => {
+      plainSince = secretsOf(this.registrations.all).includes('') ? (plainSince ?? performance.now()) : undefined;
+      const secret = newSecret();
+      if (plainSince === undefined || performance.now() - plainSince >= FIRST_SECRET_AFTER * everyMs)
+        await this.registrations.update((stored) => (stored.webhooks ? withSecret(secret, stored) : undefined));
+      return { againAfterMs: everyMs };
+    };
+    const queue = new WorkQueue({ name: 'path-secrets', log: this.log, workers: 1, reconcile });
+    queue.add('secret');
+    return queue.run(leading);
+  }
+
+  #isValid(secret: string): boolean {
+    return performance.now() < (this.#validUntil.get(secret) ?? 0);
+  }
+
+  #follow(): void {
+    const now = performance.now();
+    for (const [secret, until] of this.#validUntil) {
+      if (until <= now) this.#validUntil.delete(secret);
+      else this.#validUntil.set(secret, Math.min(until, now + GRACE_MS));
+    }
+    for (const secret of secretsOf(this.registrations.all)) this.#validUntil.set(secret, Infinity);
+  }
+
+  /** Callers share a read that has yet to begin, so that none gets an answer from before its own call. */
+  #readLive(): Promise<void> {
+    this.#nextRead ??= setTimeout(LIVE_READ_PAUSE_MS).then(() => {
+      this.#nextRead = undefined;
+      return this.registrations.refresh(LIVE_READ_MS).catch(() => {});
+    });
+    return this.#nextRead;
+  }
+}
