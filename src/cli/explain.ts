@@ -19,7 +19,7 @@ export function explainCommand(): Command {
     .addOption(filenameFlag())
     .addOption(recursiveFlag())
     .addOption(outputFlag())
-    .option('--all', 'list every cluster or node, not only the first of each sort, as -o wide does')
+    .option('--all', "list every cluster or node, other tenants' too, as -o wide does")
     .addHelpText(
       'after',
       examples('berth explain cart -n shop', 'berth explain -f request.yaml -o wide', 'berth explain pod shop/web-0'),
@@ -30,7 +30,8 @@ export function explainCommand(): Command {
 }
 
 async function explain(words: string[], flags: ExplainFlags, namespace: string): Promise<string> {
-  const { filename, output, all = false } = flags;
+  const { filename, output } = flags;
+  const all = flags.all || output === 'wide';
   const { withClient } = await import('./with-client.ts');
   const subjects = await import('../audit/explain/subjects.ts');
   const { podText, requestText } = await import('../audit/explain/text.ts');
@@ -39,17 +40,17 @@ async function explain(words: string[], flags: ExplainFlags, namespace: string):
     if (words.length > 0) throw new Error('Give a name or -f, not both.');
     const { readFileObjects } = await import('../audit/files/read.ts');
     const files = await readFileObjects(filename, namespace);
-    const items = await withClient(flags, (client) => subjects.explainUnsaved(client, files));
-    const asText = (wide: boolean, colour: boolean): string =>
-      items.map((item) => requestText(item, all || wide, colour)).join('\n');
+    const items = await withClient(flags, (client) => subjects.explainUnsaved(client, files, all));
+    const asText = (_wide: boolean, colour: boolean): string =>
+      items.map((item) => requestText(item, all, colour)).join('\n');
     return formatted(items.length === 1 ? items[0] : { items }, output, asText);
   }
 
   const { kind, ref } = subjects.parseSubject(words, namespace);
   if (kind === 'pod') {
     const pod = await withClient(flags, (client) => subjects.explainStoredPod(client, ref));
-    return formatted(pod, output, (wide, colour) => podText(pod, all || wide, colour));
+    return formatted(pod, output, (_wide, colour) => podText(pod, all, colour));
   }
-  const request = await withClient(flags, (client) => subjects.explainStored(client, ref));
-  return formatted(request, output, (wide, colour) => requestText(request, all || wide, colour));
+  const request = await withClient(flags, (client) => subjects.explainStored(client, ref, all));
+  return formatted(request, output, (_wide, colour) => requestText(request, all, colour));
 }

@@ -1,5 +1,6 @@
 import type { Cluster } from '../api/cluster.ts';
-import { Annotation, CLAIM_PREFIX } from '../api/keys.ts';
+import { findCondition } from '../api/conditions.ts';
+import { Annotation, CLAIM_PREFIX, Label } from '../api/keys.ts';
 import { isTerminating, keyOf } from '../api/meta.ts';
 import { parseResources, type Resources } from '../api/quantity.ts';
 
@@ -18,6 +19,8 @@ export interface ClusterInfo {
   /** The uids of the requests bound to it. */
   claims: ReadonlySet<string>;
   ready: boolean;
+  /** Its provider reports more than that it is on its way. */
+  failed: boolean;
   terminating: boolean;
 }
 
@@ -34,8 +37,22 @@ export function clusterInfo(object: Cluster, planned = false): ClusterInfo {
     capacity: spec.capacity && parseResources(spec.capacity),
     claims: new Set(claims.map((claim) => claim.slice(CLAIM_PREFIX.length))),
     ready: status?.phase === 'Ready',
+    failed: hasFailed(object),
     terminating: isTerminating(object),
   };
+}
+
+/** Phases and reasons are each provider's own words. Most name a failure as one; these are the built-in providers' others. */
+const FAILURE =
+  /(failed|failure|error)$|^(Unreachable|NoCredentials|CredentialsRefused|NotFound|UnsupportedVersion|StorageClassMissing|VolumeReplaced)$/i;
+
+function hasFailed({ metadata, status }: Cluster): boolean {
+  if (!status || status.phase === 'Ready') return false;
+  const ready = findCondition(status.conditions, 'Ready');
+  const reason = ready?.status === 'False' ? ready.reason : '';
+  // The parts of a new hosted cluster fail for as long as they wait for each other.
+  const hasRun = Boolean(metadata.labels?.[Label.kubernetesVersion]);
+  return FAILURE.test(status.phase ?? '') || FAILURE.test(reason) || (hasRun && reason === 'PodFailing');
 }
 
 /** How a message refers to it. */

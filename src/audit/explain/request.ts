@@ -3,6 +3,7 @@ import { isPaused } from '../../api/meta.ts';
 import { isExclusive, type Purpose } from '../../api/purpose.ts';
 import { type ClusterInfo, nameOf } from '../../landscape/cluster-info.ts';
 import type { Landscape } from '../../landscape/landscape.ts';
+import { isAnothers } from '../../landscape/placement/anothers.ts';
 import { misfits } from '../../landscape/placement/filters.ts';
 import { planCluster } from '../../landscape/placement/new-cluster.ts';
 import { causeOf, objections, objectionsToPlan, placementOn } from '../../landscape/placement/objections.ts';
@@ -30,6 +31,8 @@ export interface RequestExplanation {
   remedies: string[];
   /** Those that fit, the best first, and then the others. For a pin, only its cluster. */
   clusters: Verdict[];
+  /** How many are not listed, because they are other tenants' own. */
+  clustersOfOthers: number;
 }
 
 interface Reason {
@@ -51,13 +54,17 @@ export interface Verdict {
 const MAX_REMEDIES = 5;
 const PAUSED = `it is paused, so Berth decides this only once the annotation ${Annotation.operation} is removed.`;
 
-/** The decision is admission's own. The rest shows its working. */
-export function explainRequest(request: RequestInfo, landscape: Landscape): RequestExplanation {
+/** The decision is admission's own. The rest shows its working, and is fit for the request's author to read unless `all`. */
+export function explainRequest(request: RequestInfo, landscape: Landscape, all = false): RequestExplanation {
   const decision = place(request, landscape, request.uid);
   const chosen = decision.outcome === 'placed' ? decision.cluster : undefined;
   const reasons = decision.outcome === 'placed' ? [] : decision.reasons;
   const purpose = usablePurpose(request, landscape);
-  const clusters = purpose ? verdictsOn(request, purpose, chosen, landscape) : [];
+  const verdicts = purpose ? verdictsOn(request, purpose, chosen, landscape) : [];
+  const clusters = verdicts.filter(({ cluster: key }) => {
+    const cluster = landscape.clusters.get(key);
+    return all || !cluster || cluster === chosen || request.pinned || !isAnothers(cluster, request, landscape);
+  });
   const { target, granted, pinned } = request;
   // What is wrong with the request itself, no cluster can mend.
   const searched = !pinned && reasons.length > 0 && reasons.every(({ rule }) => rule === 'request-fits');
@@ -77,6 +84,7 @@ export function explainRequest(request: RequestInfo, landscape: Landscape): Requ
     ],
     remedies: remedies.length > 0 || chosen ? remedies : [reasons.map(({ advice }) => advice).join(' ')],
     clusters,
+    clustersOfOthers: verdicts.length - clusters.length,
   };
 }
 

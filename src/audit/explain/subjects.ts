@@ -28,31 +28,39 @@ export function parseSubject(words: string[], namespace: string): { kind: 'reque
   return { kind: kind ?? 'request', ref: { namespace: given, name } };
 }
 
-export async function explainStored(client: KubeClient, ref: NamespacedName): Promise<RequestExplanation> {
+export async function explainStored(
+  client: KubeClient,
+  ref: NamespacedName,
+  all: boolean,
+): Promise<RequestExplanation> {
   const landscape = await readLandscape(client);
   const request = landscape.requests.get(keyOf(ref));
-  if (request) return explainRequest(request, landscape);
+  if (request) return explainRequest(request, landscape, all);
   const namesake = [...landscape.requests.values()].find(({ object }) => object.metadata.name === ref.name);
   const hint = namesake ? `Did you mean "${namesake.key}"? ` : didYouMean(keyOf(ref), landscape.requests.keys());
   throw new Error(`There is no ClusterRequest ${keyOf(ref)}. ${hint}For one that is not stored, use -f.`);
 }
 
-export async function explainUnsaved(client: KubeClient, files: FileObject[]): Promise<RequestExplanation[]> {
-  return explainFiles(files, new Inventory(Date.now(), await readObjects(client, INDEXED_KINDS)));
+export async function explainUnsaved(
+  client: KubeClient,
+  files: FileObject[],
+  all: boolean,
+): Promise<RequestExplanation[]> {
+  return explainFiles(files, new Inventory(Date.now(), await readObjects(client, INDEXED_KINDS)), all);
 }
 
 /** Each request of the files, after their other objects and the requests before it have been applied. */
-export function explainFiles(files: FileObject[], inventory: Inventory): RequestExplanation[] {
+export function explainFiles(files: FileObject[], inventory: Inventory, all = false): RequestExplanation[] {
   const { landscape } = inventory;
   const keys = files.flatMap(({ object }) => (isA(ClusterRequests, object) ? keyOf(object.metadata) : []));
   if (keys.length === 0) throw new Error('The files hold no ClusterRequest. "berth audit -f" judges other kinds.');
   const stored = keys.flatMap((key) => landscape.requests.get(key) ?? []);
   const fresh: RequestExplanation[] = [];
   const { refusals } = rehearse(files, inventory, {
-    beforePlacing: (request) => fresh.push(explainRequest(request, landscape)),
+    beforePlacing: (request) => fresh.push(explainRequest(request, landscape, all)),
   });
   const existing = stored.map((request) => {
-    const explanation = explainRequest(request, landscape);
+    const explanation = explainRequest(request, landscape, all);
     const own = refusals.filter(({ object }) => object.kind === ClusterRequests.kind && keyOf(object) === request.key);
     return { ...explanation, warnings: [...own.map(formatViolation), ...explanation.warnings] };
   });

@@ -1,3 +1,4 @@
+import { counted } from '../../landscape/phrases.ts';
 import { painted } from '../colour.ts';
 import { table } from '../table.ts';
 import type { PodExplanation } from './pod.ts';
@@ -7,7 +8,7 @@ const FITTING_SHOWN = 10;
 const SHOWN_FOR_A_CAUSE = 5;
 
 export function requestText(explanation: RequestExplanation, all: boolean, colour = false): string {
-  const { request, purpose, strategy, given, reasons, warnings, remedies, clusters } = explanation;
+  const { request, purpose, strategy, given, reasons, warnings, remedies, clusters, clustersOfOthers } = explanation;
   const name = (verdict: Verdict): string => `${verdict.cluster}${verdict.new ? ' (new)' : ''}`;
   const fitting = clusters
     .filter(({ excludedBy }) => excludedBy.length === 0)
@@ -31,6 +32,7 @@ export function requestText(explanation: RequestExplanation, all: boolean, colou
     ]) + warningLines(warnings, colour),
     shortTable(['FITS', 'READY', 'HAS PURPOSE', 'FULL', 'REQUESTS'], all ? fitting : best(fitting), colour),
     shortTable(['EXCLUDED', 'BY', 'REASON'], all ? excluded : someOfEachCause(excluded), colour),
+    clustersOfOthers > 0 ? lines([`Not shown: ${counted(clustersOfOthers, 'cluster')} of other tenants (--all).`]) : '',
     remedies.length > 0 ? lines(['What would make it fit:', ...remedies.map((remedy) => `  - ${remedy}`)]) : '',
   );
 }

@@ -9,6 +9,7 @@ import { actionFor } from '../policy/enforcement.ts';
 import type { RequestInfo } from '../request-info.ts';
 import { lookElsewhere, type Placement, type Violation } from '../rules/rule.ts';
 import { hasPurpose, type View } from '../view.ts';
+import { isAnothers } from './anothers.ts';
 
 /** Why a cluster does not suit a request, in words that follow the cluster's name. */
 type Objection = string | false | undefined;
@@ -31,6 +32,16 @@ const FILTERS: readonly Filter[] = [
     objection: ({ cluster }) => cluster.object.spec.unschedulable && 'is unschedulable',
     advice: ({ cluster, request }) =>
       `Have an administrator set spec.unschedulable of ${cluster.planned ? `the template of Purpose ${request.purpose}` : 'the Cluster'} to false.`,
+  },
+  {
+    name: 'failed',
+    // Who returns to a cluster, as in a restore, is no new tenant.
+    objection: ({ cluster, request, usage }) =>
+      cluster.failed &&
+      cluster.reservedFor !== request.key &&
+      !(request.pinned && usage.count('orphan') > 0) &&
+      'has failed',
+    advice: 'Berth uses it again once an administrator has repaired it.',
   },
   {
     name: 'purpose',
@@ -119,7 +130,11 @@ export function misfits(placement: Placement, view: View): Violation[] {
   // A Policy can let an administrator put purposes together, but no grant ever does.
   const binds = (violation: Violation): boolean =>
     violation.rule === 'purpose-sharing' || actionFor(violation, view.landscape) === 'Deny';
-  return filter(placement, view).concat(check('placement', placement, view).filter(binds));
+  const found = filter(placement, view).concat(check('placement', placement, view).filter(binds));
+  // Anyone can pin anything, and must learn no more of another's cluster than that it is taken.
+  const { request, cluster } = placement;
+  const taken = request.pinned && cluster.exclusive && found.find(({ rule }) => rule === 'tenancy');
+  return taken && isAnothers(cluster, request, view.landscape) ? [taken] : found;
 }
 
 /** The one namespace whose clusters a request may get, if its Purpose has such a scope. */

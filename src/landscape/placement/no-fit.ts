@@ -1,14 +1,11 @@
-import type { Purpose } from '../../api/purpose.ts';
 import { counted } from '../phrases.ts';
 import type { RequestInfo } from '../request-info.ts';
 import type { Violation } from '../rules/rule.ts';
-import type { View } from '../view.ts';
 import { causeOf } from './objections.ts';
-import { Search } from './search.ts';
+import type { Misses } from './search.ts';
 
 /** The `request-fits` violation: what is wrong with the nearest miss, with the rest, and with a new cluster. */
-export function noFit(request: RequestInfo, purpose: Purpose, againstNew: Violation[], view: View): Violation {
-  const { nearest, others } = new Search(request, purpose, view).misses();
+export function noFit(request: RequestInfo, { nearest, others }: Misses, againstNew: Violation[]): Violation {
   const sentences = [`no cluster can hold ClusterRequest ${request.key}`];
   if (nearest.length > 0) sentences.push(`Nearest: ${spelledOut(nearest)}`);
   if (others.size > 0) sentences.push(tally(others, nearest.length > 0 ? 'other' : 'cluster'));

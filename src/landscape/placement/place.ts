@@ -50,7 +50,7 @@ function checkPin(request: RequestInfo, target: string, purpose: Purpose, view: 
   // A backup may have been taken while the cluster took no new requests. Its old ones must still be stored.
   const restoring = view.usageOf(target).count('orphan') > 0;
   const lasting = misfits(placementOn(cluster, request, purpose, settled), settled).filter(
-    ({ about }) => !restoring || about !== 'unschedulable',
+    ({ about }) => about !== 'failed' && (!restoring || about !== 'unschedulable'),
   );
   return isSome(lasting) ? { outcome: 'refused', reasons: lasting } : { outcome: 'waits', reasons };
 }
@@ -80,7 +80,9 @@ function choose(request: RequestInfo, purpose: Purpose, view: View, entropy: str
   if (bestFit(settled) || (plan && objectionsToPlan(plan, request, purpose, settled).length === 0)) {
     return passing(request, 'the room that it needs is held for objects that were admitted a moment ago');
   }
-  return { outcome: 'refused', reasons: [noFit(request, purpose, against, view)] };
+  const misses = new Search(request, purpose, view).misses();
+  const onlyFailed = misses.nearest.length > 0 && misses.nearest.every(({ about }) => about === 'failed');
+  return { outcome: onlyFailed ? 'waits' : 'refused', reasons: [noFit(request, misses, against)] };
 }
 
 function passing(request: RequestInfo, cause: string): Decision {

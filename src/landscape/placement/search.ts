@@ -5,9 +5,15 @@ import type { RequestInfo } from '../request-info.ts';
 import { hasRoom } from '../rules/capacity.ts';
 import type { Violation } from '../rules/rule.ts';
 import type { View } from '../view.ts';
+import { isAnothers } from './anothers.ts';
 import { causeOf, objections, placementOn } from './objections.ts';
 import { byScores, type Candidate, candidateOf, nearestFirst, orderFor } from './scores.ts';
 import { type Shortlist, shortlistFor, usualCause } from './shortlist.ts';
+
+export interface Misses {
+  nearest: Violation[];
+  others: Counts;
+}
 
 /** One request's look at the clusters there are. It answers as a pass over all of them would. */
 export class Search {
@@ -46,9 +52,10 @@ export class Search {
   }
 
   /** Where nothing fits: what is against the nearest miss, and how many of the others each cause rules out. */
-  misses(): { nearest: Violation[]; others: Counts } {
-    const listed = this.#shortlist?.all.find(({ cluster }) => !this.#apart.has(cluster.key));
-    const [nearest] = [...this.#ownCandidates, ...(listed ? [listed] : [])].sort(nearestFirst);
+  misses(): Misses {
+    const mayBeNamed = ({ cluster }: Candidate): boolean => !isAnothers(cluster, this.request, this.view.landscape);
+    const listed = this.#shortlist?.all.find((one) => !this.#apart.has(one.cluster.key) && mayBeNamed(one));
+    const [nearest] = [...this.#ownCandidates.filter(mayBeNamed), ...(listed ? [listed] : [])].sort(nearestFirst);
 
     const examined = [...this.#ownCandidates];
     this.#shortlist?.open.find((candidate) => {

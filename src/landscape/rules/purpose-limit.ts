@@ -1,5 +1,5 @@
 import { type ClusterInfo, nameOf } from '../cluster-info.ts';
-import { counted, listed } from '../phrases.ts';
+import { counted } from '../phrases.ts';
 import { hasSorted } from '../sorted.ts';
 import { hasPurpose, type View } from '../view.ts';
 import type { Rule, Violation } from './rule.ts';
@@ -18,12 +18,13 @@ function check(cluster: ClusterInfo, name: string, view: View): Violation[] {
   if (!limit) return [];
   const serving = view.serving(name);
   if (serving.length < limit || (serving.length === limit && hasSorted(serving, cluster.key))) return [];
-  const others = serving.filter((key) => key !== cluster.key);
+  // They are counted and not named: a tenant reads this, and they may be other tenants' own.
+  const others = serving.filter((key) => key !== cluster.key).length;
   return [
     {
       rule: 'purpose-limit',
       about: name,
-      message: `${nameOf(cluster)} cannot have purpose "${name}", which is limited to ${counted(limit, 'cluster')} and already has ${listed(others)}`,
+      message: `${nameOf(cluster)} cannot have purpose "${name}", which is limited to ${counted(limit, 'cluster')} and already has ${others}`,
       advice: `Free a cluster of that purpose, or raise spec.maxClusters of Purpose ${name}.`,
     },
   ];

@@ -13,6 +13,7 @@ import { purposeLimit } from './purpose-limit.ts';
 import { purposeSharing } from './purpose-sharing.ts';
 import type { Rule } from './rule.ts';
 import { tenancy } from './tenancy.ts';
+import { versionOffered } from './version-offered.ts';
 import { versionSkew } from './version-skew.ts';
 
 /** By id, in the order in which a refusal lists them. */
@@ -24,6 +25,7 @@ export const BUILT_IN_RULES: Readonly<Record<string, Rule>> = {
   'class-unique': classUnique,
   'class-allowed': classAllowed,
   'networks-apart': networksApart,
+  'version-offered': versionOffered,
   'version-skew': versionSkew,
   'purpose-sharing': purposeSharing,
   'purpose-limit': purposeLimit,

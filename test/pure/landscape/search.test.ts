@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { Annotation } from '../../../src/api/keys.ts';
 import { isExclusive } from '../../../src/api/purpose.ts';
 import { index, unindex } from '../../../src/landscape/indexing.ts';
+import { isAnothers } from '../../../src/landscape/placement/anothers.ts';
 import { scopeOf } from '../../../src/landscape/placement/filters.ts';
 import { causeOf, objections, placementOn } from '../../../src/landscape/placement/objections.ts';
 import { place } from '../../../src/landscape/placement/place.ts';
@@ -124,7 +125,8 @@ function compare(asking, view) {
   const total = [...others.values()].reduce((sum, count) => sum + count, nearest.length > 0 ? 1 : 0);
   expect(total).toBe(verdicts.length);
   if (scopeOf(asking, wanted)) return;
-  const [first, ...rest] = verdicts.sort(nearestFirst);
+  const first = verdicts.sort(nearestFirst).find(({ cluster }) => !isAnothers(cluster, asking, landscape));
+  const rest = verdicts.filter((verdict) => verdict !== first);
   expect(nearest.map(({ message }) => message)).toEqual(first?.against.map(({ message }) => message) ?? []);
   for (const [cause, count] of others) {
     const guilty = rest.filter(({ against, standing }) => [...standing, ...against.map(causeOf)].includes(cause));
