@@ -35,6 +35,7 @@ spec:
     spec:
       class: local
       tenancy: Shared
+      # Only for the class local, whose clusters have no nodes. Berth cannot know how large another class's are.
       capacity: { cpu: "16", memory: 64Gi }
 ---
 apiVersion: landscape.openmcp.cloud/v1alpha1

@@ -28,3 +28,24 @@ metadata:
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: berth-config }
 subjects:
   - { kind: ServiceAccount, name: berth, namespace: berth-system }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: berth-config
+  namespace: berth-system
+rules:
+  # A replica starts with this copy when the config has become unusable.
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [berth-last-good-config]
+    verbs: [create, patch]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: berth-config
+  namespace: berth-system
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: Role, name: berth-config }
+subjects:
+  - { kind: ServiceAccount, name: berth, namespace: berth-system }

@@ -17,7 +17,8 @@ import type { Connection } from '../kube/connection.ts';
 import { Lease } from '../kube/lease.ts';
 import { type Address, formatAddress, type Listener } from '../kube/listener.ts';
 import { serveProbes } from '../kube/probes.ts';
-import { followConfigMap, readConfig } from '../state/config-sources.ts';
+import { followConfigMap } from '../state/config-sources.ts';
+import { configOrLastGood, keepLastGoodConfig } from '../state/last-good-config.ts';
 import { followLandscape, type State } from '../state/state.ts';
 import { chooseControllers } from './controllers.ts';
 import { SERVE_DEFAULTS, type ServeOptions } from './serve-options.ts';
@@ -58,7 +59,7 @@ export async function serve(
     return ready && !signal.aborted;
   };
   try {
-    const config = await unlessAborted(readConfig(client, options), signal);
+    const config = await unlessAborted(configOrLastGood(client, options, log), signal);
     for (const key of config?.inert ?? []) log.warn(`${key} in the config has no effect.`);
     if (options.healthProbeBindAddress) listeners.push(await serveProbes(options.healthProbeBindAddress, isReady));
     const state = await unlessAborted(followLandscape({ namespace, client, log, holdMs }, following.signal), signal);
@@ -69,7 +70,10 @@ export async function serve(
     certificate = serving;
     controllers.push((_state, leading) => serving.keep(leading));
     controllers.push((_state, leading) => secrets.keepReplacing(leading, options.pathSecretMs));
-    if (config) state.config.load(config);
+    if (config) {
+      state.config.load(config);
+      controllers.push(followConfig, keepLastGoodConfig(options));
+    }
     if (options.configmapName)
       await unlessAborted(followConfigMap(state, options.configmapName, following.signal), signal);
     const metrics =
@@ -93,9 +97,7 @@ export async function serve(
         await applyLiveConfig(state).catch((err: unknown) => log.warn({ err }, 'Cannot apply the config; will retry'));
       configured = true;
       options.onLeading?.(state);
-      await Promise.all(
-        [...controllers, ...(config ? [followConfig] : [])].map((controller) => controller(state, leading)),
-      );
+      await Promise.all(controllers.map((controller) => controller(state, leading)));
     };
     // Calls keep coming until the API servers have heard that this endpoint is gone.
     await Promise.all([

@@ -69,7 +69,9 @@ async function objectsOf(chosen: ChosenPreset, namespace: string, registered: bo
   const purposes = preset === 'config' && registered ? [] : await readShipped<Purpose>(file, namespace);
   for (const { metadata, spec } of purposes) {
     metadata.labels = { [MADE_FROM]: 'preset' };
-    if (spec.template) spec.template.spec.class = templateClass;
+    if (!spec.template) continue;
+    spec.template.spec.class = templateClass;
+    if (templateClass !== 'local') delete spec.template.spec.capacity;
   }
   const providers = BUILT_INS.filter((builtIn) => builtIn === templateClass).map(
     (builtIn): ClusterProvider => ({

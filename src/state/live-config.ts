@@ -9,6 +9,7 @@ export class LiveConfig {
   readonly #listeners = new Set<() => void>();
   #current: OperatorConfig = DEFAULT_CONFIG;
   #purposes: readonly Purpose[] = [];
+  #merged: unknown;
 
   get current(): OperatorConfig {
     return this.#current;
@@ -19,8 +20,13 @@ export class LiveConfig {
     return this.#purposes;
   }
 
+  get merged(): unknown {
+    return this.#merged;
+  }
+
   /** Says whether anything changed. Only then are the listeners told. */
-  load({ settings, purposes }: Config): boolean {
+  load({ settings, purposes, merged }: Config): boolean {
+    this.#merged = merged;
     if (isDeepStrictEqual([settings, purposes], [this.#current, this.#purposes])) return false;
     this.#purposes = purposes;
     this.set(settings);

@@ -17,6 +17,8 @@ export interface Config {
   purposes: Purpose[];
   /** Keys that are set and have no effect. */
   inert: string[];
+  /** All sources as one, from which the rest can be parsed again. */
+  merged: unknown;
 }
 
 /** A parsed source, which can tell the `file:line` of a key. */
@@ -54,6 +56,7 @@ export function parseConfig(documents: readonly Document[]): Config {
     ),
   );
   return {
+    merged,
     settings: settingsOf(file),
     purposes: specs.map(([name, spec]) => purposeOf(name, spec)),
     inert: (['managedControlPlane', 'helmDeployer'] as const)
@@ -66,11 +69,11 @@ function specsOf({ scheduler, managedControlPlane }: ConfigFile): [name: string,
   const { scope, strategy, selectors, purposeMappings } = scheduler;
   return Object.entries(purposeMappings).map(([name, mapping]) => {
     const selector = both(mapping.selector, selectors.clusters);
-    // Whoever made a Shared purpose the default for ControlPlanes has agreed to their sharing.
+    // Whoever made a Shared purpose the default for ControlPlanes has agreed to their sharing, unless they say otherwise.
     const shared = name === managedControlPlane.mcpClusterPurpose && mapping.template.spec.tenancy === 'Shared';
     return [
       name,
-      { scope, strategy, ...mapping, ...(selector && { selector }), ...(shared && { sharedControlPlanes: true }) },
+      { scope, strategy, ...(shared && { sharedControlPlanes: true }), ...mapping, ...(selector && { selector }) },
     ];
   });
 }

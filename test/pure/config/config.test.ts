@@ -27,7 +27,8 @@ const mapping = (fields) => JSON.stringify({ scheduler: { purposeMappings: { wor
 describe('a config', () => {
   test.each(['{}', 'scheduler:\naccessRequest:\nmanagedControlPlane:', 'managedControlPlane: {mcpClusterPurpose: ""}'])(
     '%j means the defaults',
-    (text) => expect(parse(text)).toEqual({ settings: DEFAULT_CONFIG, purposes: [], inert: [] }),
+    (text) =>
+      expect(parse(text)).toEqual({ settings: DEFAULT_CONFIG, purposes: [], inert: [], merged: expect.any(Object) }),
   );
 
   test('makes Purposes that share with all and never add themselves', () => {

@@ -1,0 +1,49 @@
+import type { Logger } from 'pino';
+import { ConfigMaps } from '../api/core.ts';
+import { headOf } from '../api/definition.ts';
+import { readDocuments } from '../documents/reader.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { messageOf } from '../kube/errors.ts';
+import { type Outcome, WorkQueue } from '../kube/queue.ts';
+import { type Config, parseConfig } from '../landscape/config/parse.ts';
+import { type ConfigSources, readConfig } from './config-sources.ts';
+import type { Controller } from './state.ts';
+
+// The webhooks fail closed, so a slip in the config must not keep a replica from starting.
+
+const LAST_GOOD = 'berth-last-good-config';
+
+/** For a replica's start. A copy of another source's config does not stand in: that would hide a mistyped flag. */
+export async function configOrLastGood(
+  client: KubeClient,
+  sources: ConfigSources,
+  log: Logger,
+): Promise<Config | undefined> {
+  try {
+    return await readConfig(client, sources);
+  } catch (error) {
+    const ref = { namespace: sources.namespace, name: LAST_GOOD };
+    const { source, config } = (await client.get(ConfigMaps, ref).catch(() => undefined))?.data ?? {};
+    if (!config || source !== flagOf(sources)) throw error;
+    log.error(`Starting with the last good config, from ConfigMap ${LAST_GOOD}. ${messageOf(error)}`);
+    return parseConfig(readDocuments(config, `ConfigMap ${LAST_GOOD}`));
+  }
+}
+
+export function keepLastGoodConfig(sources: ConfigSources): Controller {
+  return ({ client, config, namespace, log }, leading) => {
+    async function reconcile(name: string): Promise<Outcome> {
+      const data = { source: flagOf(sources), config: JSON.stringify(config.merged) };
+      await client.apply(ConfigMaps, { ...headOf(ConfigMaps, { namespace, name }), data });
+      return undefined;
+    }
+    const queue = new WorkQueue({ name: 'last-good-config', log, workers: 1, reconcile });
+    config.onChange(leading, () => queue.add(LAST_GOOD));
+    queue.add(LAST_GOOD);
+    return queue.run(leading);
+  };
+}
+
+function flagOf({ configmapName, config = [] }: ConfigSources): string {
+  return configmapName ? `--configmap-name=${configmapName}` : `--config=${config.join(',')}`;
+}
