@@ -1,9 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type AccessRequest, AccessRequests, isOwnClusterOnly, OWN_CLUSTER_ONLY } from '../api/access-request.ts';
 import { Clusters } from '../api/cluster.ts';
 import { ClusterRequests } from '../api/cluster-request.ts';
 import type { NamespacedRef } from '../api/definition.ts';
-import { hasFinalizer, isA, isPaused, isTerminating, type KubeObject, keyOf, namespacedName } from '../api/meta.ts';
-import { TENANT_FINALIZER } from '../api/resource-sync.ts';
+import { isA, isPaused, type KubeObject, keyOf, namespacedName } from '../api/meta.ts';
 import { isAllowed } from '../kube/authorization.ts';
 import { asksTheSame, namesOwnCluster, requestOf } from '../landscape/access.ts';
 import type { Violation } from '../landscape/rules/rule.ts';
@@ -16,7 +16,8 @@ import type { Call } from './review.ts';
  * author is not there to ask. So unless they may reach every cluster, what they may reach is written into the object.
  */
 export async function confineAccess(call: Call, access: KubeObject, state: State): Promise<KubeObject> {
-  if (!isA(AccessRequests, access) || !asksForMore(call.before, access)) return access;
+  if (!isA(AccessRequests, access)) return access;
+  if (!asksForMore(call.before, access)) return inOldSpelling(call, access, state);
   if (await mayAccess(call, access.spec.clusterRef, state)) return access;
 
   await readRequest(access, state);
@@ -39,19 +40,13 @@ export const guardAccess: Guard = async (call, state) => {
   return { violations: [refusal(call, access, state)] };
 };
 
-/** Without that finalizer a request frees its room while its pods run on, which is not for a tenant to decide. */
-export async function tenantObjections(call: Call, state: State): Promise<Violation[]> {
-  const { before, object } = call;
-  if (!before || !isA(ClusterRequests, before) || !isTerminating(before) || !before.status?.cluster) return [];
-  if (!hasFinalizer(before, TENANT_FINALIZER) || hasFinalizer(object, TENANT_FINALIZER)) return [];
-  if (await mayAccess(call, before.status.cluster, state)) return [];
-  return [
-    {
-      rule: 'access-allowed',
-      message: `${call.user.username} may not remove the finalizer ${TENANT_FINALIZER} of ClusterRequest ${call.key}`,
-      advice: 'Wait until its tenant namespace is gone, or ask someone with the verb "access" on its Cluster.',
-    },
-  ];
+/** The ValidatingAdmissionPolicy cannot tell a Go client's spelling of a spec from a change, so it gets to see none. */
+async function inOldSpelling(call: Call, access: AccessRequest, state: State): Promise<AccessRequest> {
+  const { before } = call;
+  if (!before || !isA(AccessRequests, before) || isOwnClusterOnly(access)) return access;
+  if (isDeepStrictEqual(before.spec, access.spec) || (await mayAccess(call, access.spec.clusterRef, state)))
+    return access;
+  return { ...access, spec: before.spec };
 }
 
 /** Providers and Go clients change labels and finalizers, which gives nobody anything. A pause would outlast the ttl. */

@@ -2,13 +2,13 @@ import { ClusterRequests } from '../api/cluster-request.ts';
 import { isA, type KubeObject } from '../api/meta.ts';
 import { allowed, patched } from '../kube/admission.ts';
 import { complete } from '../landscape/mutation/complete.ts';
-import { restore } from '../landscape/mutation/restore.ts';
+import { restore, withoutOwnerLabels } from '../landscape/mutation/restore.ts';
 import { isMapping } from '../landscape/shape.ts';
 import { View } from '../landscape/view.ts';
 import type { State } from '../state/state.ts';
-import { type Answer, denied } from './answer.ts';
+import type { Answer } from './answer.ts';
 import { catchUp } from './freshness.ts';
-import { confineAccess, tenantObjections } from './guard-access.ts';
+import { confineAccess } from './guard-access.ts';
 import { refuseInput, specProblems } from './input.ts';
 import { resolveRequest } from './resolve-request.ts';
 import type { Call } from './review.ts';
@@ -24,10 +24,7 @@ export async function mutate(call: Call, state: State, holdsLease: () => boolean
 
   await catchUp(call, state);
   if (!before && isA(ClusterRequests, object)) return resolveRequest(call, object, state, holdsLease);
-  // An update of what is being deleted gets no validating call.
-  const objections = await tenantObjections(call, state);
-  if (objections.length > 0) return denied(objections);
-  const restored = before ? restore(before, object, new View(state.landscape)) : object;
+  const restored = before ? restore(before, object, new View(state.landscape)) : withoutOwnerLabels(object);
   return patched(object, await confineAccess(call, complete(restored, state.landscape, before !== undefined), state));
 }
 

@@ -11,8 +11,21 @@ import { oidcAccess, tokenAccess } from './rights.ts';
  */
 export const OWN_CLUSTER_ONLY = `${BERTH_PREFIX}own-cluster-only`;
 
-/** A built-in provider has something to revoke. */
+/**
+ * Labels with the uids of the ClusterRequest and the Cluster that an AccessRequest belongs to. Names are used again.
+ * They are not in the status, which providers overwrite with the fields that they know.
+ */
+export const REQUEST_UID = `${BERTH_PREFIX}request-uid`;
+export const CLUSTER_UID = `${BERTH_PREFIX}cluster-uid`;
+
+/** A built-in provider has something to revoke: for this AccessRequest, or in this Cluster before it is unregistered. */
 export const ACCESS_FINALIZER = `${BERTH_PREFIX}access`;
+
+/** The finalizers of openMCP's clients and of the garbage collector, which stand for no rights. */
+const CLIENT_FINALIZERS = ['clusters.openmcp.cloud/clusteraccess', 'foregroundDeletion', 'orphan'];
+
+/** The condition that says whether a provider has the request. */
+export const ROUTED = 'Routed';
 
 const spec = z
   .object({
@@ -53,6 +66,10 @@ export const AccessRequests: Definition<AccessRequest> = {
 
 export function isOwnClusterOnly({ metadata }: AccessRequest): boolean {
   return metadata.annotations?.[OWN_CLUSTER_ONLY] !== undefined;
+}
+
+export function providerFinalizersOf({ metadata }: AccessRequest): string[] {
+  return metadata.finalizers?.filter((name) => !CLIENT_FINALIZERS.includes(name)) ?? [];
 }
 
 /** When its ttl ends, in milliseconds since 1970. Infinity without one. */

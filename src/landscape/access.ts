@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type AccessRequest, isOwnClusterOnly } from '../api/access-request.ts';
+import type { ClusterProfile } from '../api/cluster-profile.ts';
 import { parseDuration } from '../api/duration.ts';
 import { Label } from '../api/keys.ts';
 import { keyOf } from '../api/meta.ts';
 import { isExclusive, LANDSCAPE_PURPOSES } from '../api/purpose.ts';
+import { lossOf } from './access-end.ts';
 import type { ClusterInfo } from './cluster-info.ts';
 import type { Landscape } from './landscape.ts';
 import { cut } from './names.ts';
@@ -11,13 +13,18 @@ import type { RequestInfo } from './request-info.ts';
 
 export type Route =
   | { outcome: 'routed'; cluster: ClusterInfo; labels: Record<string, string> }
-  | { outcome: 'waiting' | 'denied'; reason: string; message: string };
+  /** What is denied may be allowed again. What has ended never returns. */
+  | { outcome: 'waiting' | 'denied' | 'ended'; reason: string; message: string };
 
 /** Where an AccessRequest leads. Its own labels are never asked: its author can write them. */
 export function routeOf(access: AccessRequest, landscape: Landscape): Route {
+  const loss = lossOf(access, landscape);
+  if (loss) return { outcome: 'ended', reason: 'OwnerDeleted', message: loss };
+
   const { clusterRef, requestRef } = access.spec;
   const request = requestOf(access, landscape);
-  const key = clusterRef ? keyOf(clusterRef) : request?.granted && !request.terminating && request.target;
+  const granted = request?.granted && !request.terminating ? request.target : undefined;
+  const key = clusterRef && (granted || !requestRef) ? keyOf(clusterRef) : granted;
   if (!key) {
     const named = `ClusterRequest ${requestRef ? keyOf(requestRef) : ''}`;
     if (!request) return waiting('RequestMissing', `${named} does not exist. Create it, or correct the name.`);
@@ -42,11 +49,12 @@ export function routeOf(access: AccessRequest, landscape: Landscape): Route {
     const missing = name ? `ClusterProfile ${name} of Cluster ${key} does not exist` : `Cluster ${key} has no profile`;
     return waiting('ProfileMissing', `${missing}. Is its provider running?`);
   }
-  const labels = {
-    [Label.provider]: cut(profile.spec.providerRef.name, 63),
-    [Label.profile]: cut(profile.metadata.name, 63),
-  };
-  return { outcome: 'routed', cluster, labels };
+  return { outcome: 'routed', cluster, labels: routingLabels(profile) };
+}
+
+/** A provider looks only at the requests that have its labels. */
+export function routingLabels({ metadata, spec }: ClusterProfile): Record<string, string> {
+  return { [Label.provider]: cut(spec.providerRef.name, 63), [Label.profile]: cut(metadata.name, 63) };
 }
 
 export function requestOf({ spec }: AccessRequest, landscape: Landscape): RequestInfo | undefined {
@@ -95,7 +103,7 @@ function isOwn(cluster: ClusterInfo, { metadata, spec }: AccessRequest, request:
 }
 
 /** The landscape's own clusters hold other tenants' objects, whatever their tenancy says. */
-function canBeOwned({ exclusive, claims, purposes }: ClusterInfo): boolean {
+export function canBeOwned({ exclusive, claims, purposes }: ClusterInfo): boolean {
   return exclusive && claims.size <= 1 && !purposes.some((purpose) => LANDSCAPE_PURPOSES.includes(purpose));
 }
 

@@ -43,7 +43,9 @@ export async function requestKubeconfig(
     for (;;) {
       const access = await client.get(AccessRequests, metadata, { signal });
       if (!access)
-        throw new Error(`AccessRequest ${keyOf(metadata)} was deleted before it was granted. Try a longer --ttl.`);
+        throw new Error(
+          `AccessRequest ${keyOf(metadata)} was deleted before it was granted. Either its --ttl was too short, or what it names was deleted.`,
+        );
       const { phase, secretRef, conditions } = access.status ?? {};
       const secret =
         phase === 'Granted' && secretRef && (await client.get(Secrets, { namespace, ...secretRef }, { signal }));

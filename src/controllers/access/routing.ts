@@ -1,19 +1,28 @@
-import { type AccessRequest, AccessRequests, expiryOf, isWithProvider } from '../../api/access-request.ts';
+import {
+  type AccessRequest,
+  AccessRequests,
+  CLUSTER_UID,
+  expiryOf,
+  isWithProvider,
+  REQUEST_UID,
+  ROUTED,
+} from '../../api/access-request.ts';
 import { Clusters } from '../../api/cluster.ts';
 import { ClusterProfiles } from '../../api/cluster-profile.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
 import { findCondition, withConditions } from '../../api/conditions.ts';
-import { isPaused, isTerminating, keyOf, namespacedName } from '../../api/meta.ts';
+import { Annotation } from '../../api/keys.ts';
+import { isPaused, keyOf, namespacedName } from '../../api/meta.ts';
 import { matches } from '../../api/selector.ts';
 import { type Outcome, WorkQueue } from '../../kube/queue.ts';
-import { type Route, routeOf } from '../../landscape/access.ts';
+import type { Route } from '../../landscape/access.ts';
+import { type RoutingStep, routingStep } from '../../landscape/access-steps.ts';
 import { accessRequestsBy } from '../../state/access-targets.ts';
 import type { Controller, State } from '../../state/state.ts';
 
 const WORKERS = 16;
-const ROUTED = 'Routed';
 
-/** Hands each AccessRequest to the provider of its cluster, again after every change, and deletes it when its ttl ends. */
+/** Hands each AccessRequest to the provider of its cluster, again after every change, and deletes it when it ends. */
 export function accessRouting(): Controller {
   return async (state, leading) => {
     const { cache, config, log } = state;
@@ -40,34 +49,62 @@ export function accessRouting(): Controller {
 }
 
 async function reconcile(key: string, state: State): Promise<Outcome> {
-  const { cache, client, config, landscape } = state;
+  const { cache, config, landscape } = state;
   const access = cache.of(AccessRequests).get(key);
-  if (!access || isPaused(access) || !matches(config.current.accessRequest.selector, access.metadata.labels)) return;
-  if (isTerminating(access)) return handBack(access, state);
+  if (!access) return;
+  const selected = matches(config.current.accessRequest.selector, access.metadata.labels);
+  const decide = (): RoutingStep => routingStep(access, landscape, Date.now(), selected);
+  // A deletion cannot be taken back, so it does not rest on a cache that may be behind.
+  if (decide().step === 'delete') await readOwners(access, state);
 
-  const expiry = expiryOf(access);
-  if (expiry <= Date.now()) {
-    await client.delete(AccessRequests, access.metadata, { uid: access.metadata.uid });
-    return;
-  }
-  const route = routeOf(access, landscape);
-  if (route.outcome === 'routed') await handOver(access, route, state);
-  else await holdBack(access, route, state);
-  return Number.isFinite(expiry) ? { againAfterMs: expiry - Date.now() } : undefined;
+  const [now, next] = [Date.now(), decide()];
+  if (next.step === 'handBack') return handBack(access, next.labels, state);
+  if (next.step === 'delete') return end(access, next, state);
+  if (next.step === 'tie')
+    await cache.patch(AccessRequests, access, { metadata: { labels: { [REQUEST_UID]: next.uid } } });
+  if (next.step === 'handOver') await handOver(access, next.route, state);
+  if (next.step === 'holdBack') await holdBack(access, next.route, state);
+  const againAfterMs = expiryOf(access) - now;
+  return Number.isFinite(againAfterMs) && againAfterMs > 0 ? { againAfterMs } : undefined;
+}
+
+async function readOwners({ spec }: AccessRequest, { cache }: State): Promise<void> {
+  await Promise.all([
+    spec.requestRef && cache.of(ClusterRequests).refresh(spec.requestRef),
+    spec.clusterRef && cache.of(Clusters).refresh(spec.clusterRef),
+  ]);
+}
+
+async function end(
+  access: AccessRequest,
+  { reason, message }: { reason: string; message: string },
+  { client, events }: State,
+): Promise<undefined> {
+  await client.delete(AccessRequests, access.metadata, { uid: access.metadata.uid });
+  if (reason === 'Expired') return;
+  events.record(access, {
+    type: 'Warning',
+    reason,
+    message: `The access has ended, and its AccessRequest is deleted. ${message}`,
+  });
 }
 
 /** The phase comes last: a provider acts on it, and until then the labels are only the author's word. */
 async function handOver(given: AccessRequest, route: Route & { outcome: 'routed' }, { cache }: State): Promise<void> {
-  const { cluster, labels } = route;
-  const addressed = given.spec.clusterRef !== undefined && matches({ matchLabels: labels }, given.metadata.labels);
+  const { cluster } = route;
   const wasHeldBack = findCondition(given.status?.conditions, ROUTED)?.status === 'False';
-  if (addressed && isWithProvider(given) && !wasHeldBack) return;
+  const addressed =
+    given.spec.clusterRef !== undefined && matches({ matchLabels: route.labels }, given.metadata.labels);
+  const labels = { ...route.labels, [CLUSTER_UID]: cluster.object.metadata.uid ?? '' };
 
-  let access = await cache.acknowledgeReconcile(AccessRequests, given);
-  if (!addressed) {
+  let access = given;
+  if (!addressed || !matches({ matchLabels: labels }, given.metadata.labels)) {
     const spec = { clusterRef: namespacedName(cluster.key) };
     access = await cache.patch(AccessRequests, access, { metadata: { labels }, spec });
   }
+  if (addressed && isWithProvider(access) && !wasHeldBack) return;
+
+  access = await cache.acknowledgeReconcile(AccessRequests, access);
   const message = `Handed to the provider of Cluster ${cluster.key}.`;
   const observed = { type: ROUTED, status: 'True', reason: 'ProviderFound', message } as const;
   await cache.setStatus(AccessRequests, access, {
@@ -92,8 +129,18 @@ async function holdBack(
   if (written !== access && outcome === 'denied') events.record(access, { type: 'Warning', reason, message });
 }
 
-/** Deletion changes the generation, which locks the provider out. Its finalizer would stay forever. */
-async function handBack(access: AccessRequest, { cache }: State): Promise<undefined> {
-  if (!access.status?.phase || isWithProvider(access)) return;
+/** Deletion changes the generation, which locks the provider out. So would a pause, or another provider's labels. */
+async function handBack(
+  given: AccessRequest,
+  labels: Record<string, string> | undefined,
+  { cache }: State,
+): Promise<undefined> {
+  if (!given.status?.phase) return;
+  let access = given;
+  if (isPaused(access) || !matches({ matchLabels: labels }, access.metadata.labels)) {
+    const annotations = { [Annotation.operation]: null };
+    access = await cache.patch(AccessRequests, access, { metadata: { labels, annotations } });
+  }
+  if (isWithProvider(access)) return;
   await cache.setStatus(AccessRequests, access, { phase: 'Pending', observedGeneration: access.metadata.generation });
 }

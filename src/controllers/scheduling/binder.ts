@@ -1,19 +1,21 @@
 import pLimit from 'p-limit';
+import { type AccessRequest, AccessRequests } from '../../api/access-request.ts';
 import { type Cluster, Clusters } from '../../api/cluster.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
 import { Namespaces } from '../../api/core.ts';
 import { headOf } from '../../api/definition.ts';
 import { Annotation, Finalizer } from '../../api/keys.ts';
-import { keyOf, refOf } from '../../api/meta.ts';
+import { isTerminating, keyOf, refOf } from '../../api/meta.ts';
 import { isNotFound, messageOf } from '../../kube/errors.ts';
 import { type Outcome, WorkQueue } from '../../kube/queue.ts';
 import type { Blocked } from '../../landscape/binding/admit-waiting.ts';
 import { type Binding, planBinding } from '../../landscape/binding/binding.ts';
 import { revivePlan } from '../../landscape/binding/revive.ts';
 import { formatViolation } from '../../landscape/rules/rule.ts';
+import { accessRequestsBy } from '../../state/access-targets.ts';
 import { isStale } from '../../state/cache.ts';
 import type { State } from '../../state/state.ts';
-import { grant, reportViolation, reportWaiting } from './request-status.ts';
+import { grant, reportDeferred, reportRevoking, reportViolation, reportWaiting } from './request-status.ts';
 import { Sweeper } from './sweeper.ts';
 import { onRoomOrRulesChange } from './triggers.ts';
 
@@ -23,18 +25,30 @@ const REQUEST_WRITES = 16;
 const BEAT_MS = 100;
 
 /** Step two of placement, keyed by cluster: one write records the claims of all who wait, and then each is granted. */
-export function runBinder(state: State, leading: AbortSignal, orphanGraceMs: number): Promise<void> {
+export async function runBinder(state: State, leading: AbortSignal, orphanGraceMs: number): Promise<void> {
   const { cache, landscape, holds, log } = state;
+  await cache.filled(AccessRequests);
+  const accessByCluster = accessRequestsBy('clusterRef', cache, leading);
+  const accessByRequest = accessRequestsBy('requestRef', cache, leading);
   const sweeper = new Sweeper(state, orphanGraceMs);
   const limit = pLimit(REQUEST_WRITES);
   /** Clusters with a request that waits for something elsewhere in the landscape. */
   const stuck = new Set<string>();
 
+  function accessAround(key: string): AccessRequest[] {
+    const leaving = landscape.requestsNaming(key).filter(({ terminating }) => terminating);
+    const keys = new Set([
+      ...accessByCluster.get(key),
+      ...leaving.flatMap((request) => accessByRequest.get(request.key)),
+    ]);
+    return [...keys].flatMap((access) => cache.of(AccessRequests).get(access) ?? []);
+  }
+
   async function reconcile(key: string): Promise<Outcome> {
     await recoverMissing(key, state);
     await sweeper.settle(key);
     const { sweep, nextInMs } = sweeper.verdict(key);
-    const binding = planBinding(landscape, key, sweep);
+    const binding = planBinding(landscape, key, sweep, accessAround(key));
     if (binding.blocked.length > 0 || landscape.requestsNaming(key).some((request) => request.terminating))
       stuck.add(key);
     else stuck.delete(key);
@@ -44,6 +58,8 @@ export function runBinder(state: State, leading: AbortSignal, orphanGraceMs: num
     const writes = [
       ...binding.grant.map((request) => () => grant(request, key, state)),
       ...binding.blocked.map((blocked) => () => withdrawOrWait(blocked, state)),
+      ...(binding.deferred ?? []).map((request) => () => reportDeferred(request, state)),
+      ...(binding.revoking ?? []).map((entry) => () => reportRevoking(entry.request, entry.access, state)),
       ...binding.letGo.map(
         ({ object }) =>
           () =>
@@ -61,6 +77,12 @@ export function runBinder(state: State, leading: AbortSignal, orphanGraceMs: num
   cache.watch(ClusterRequests, leading, ({ object, next, previous }) => {
     const named = [next, previous].flatMap((request) => request?.status?.cluster ?? request?.spec.clusterRef ?? []);
     for (const key of [...named.map(keyOf), ...landscape.clustersClaimedBy(object.metadata.uid)]) wake(key);
+  });
+  cache.watch(AccessRequests, leading, ({ object, next }) => {
+    const { clusterRef, requestRef } = object.spec;
+    if (!requestRef || (next && !isTerminating(next))) return;
+    for (const key of [clusterRef && keyOf(clusterRef), landscape.requests.get(keyOf(requestRef))?.target])
+      if (key) wake(key);
   });
   state.config.onChange(leading, () => {
     for (const { target } of landscape.requests.values()) if (target) wake(target);

@@ -1,6 +1,8 @@
+import type { AccessRequest } from '../../api/access-request.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
 import { findCondition, withConditions } from '../../api/conditions.ts';
-import { namespacedName } from '../../api/meta.ts';
+import { keyOf, namespacedName } from '../../api/meta.ts';
+import { listed } from '../../landscape/phrases.ts';
 import type { RequestInfo } from '../../landscape/request-info.ts';
 import { formatViolation, type Violation } from '../../landscape/rules/rule.ts';
 import type { State } from '../../state/state.ts';
@@ -21,6 +23,26 @@ export async function grant({ object }: RequestInfo, clusterKey: string, { cache
 export function reportViolation(request: RequestInfo, violation: Violation, state: State): Promise<void> {
   const reason = violation.rule.replace(/(?:^|-)(.)/g, (_match, letter: string) => letter.toUpperCase());
   return reportWaiting(request, reason, formatViolation(violation), state);
+}
+
+/** It names no AccessRequest, since those may be another tenant's. */
+export function reportDeferred(request: RequestInfo, state: State): Promise<void> {
+  const message =
+    "access-allowed: an earlier request's access to this cluster is still being revoked. Berth grants this request as soon as that is done.";
+  return reportWaiting(request, 'WaitingForRevocation', message, state);
+}
+
+/** Says why a request that is being deleted is still there. */
+export async function reportRevoking(
+  { object }: RequestInfo,
+  access: AccessRequest[],
+  { cache }: State,
+): Promise<void> {
+  const names = listed(access.map(({ metadata }) => keyOf(metadata)).sort());
+  const message = `The request keeps its room until these AccessRequests are revoked: ${names}. Their conditions say what they wait for.`;
+  const observed = { type: 'AccessRevoked', status: 'False', reason: 'Revoking', message } as const;
+  const conditions = withConditions(object.status?.conditions, [observed], new Date());
+  await cache.setStatus(ClusterRequests, object, { conditions });
 }
 
 /** Says why a request has no cluster. The message may change often; only a new reason is worth an Event. */

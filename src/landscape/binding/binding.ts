@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { AccessRequest } from '../../api/access-request.ts';
 import type { Cluster } from '../../api/cluster.ts';
 import { Annotation, CLAIM_PREFIX, Finalizer, Label, PROPAGATED_PREFIX } from '../../api/keys.ts';
 import { hasFinalizer } from '../../api/meta.ts';
@@ -8,6 +9,7 @@ import type { Landscape } from '../landscape.ts';
 import { clusterMissing } from '../placement/place.ts';
 import type { RequestInfo } from '../request-info.ts';
 import { admitWaiting, type Blocked } from './admit-waiting.ts';
+import { Unrevoked } from './unrevoked.ts';
 
 /** The next step for one cluster. Its write comes first; the rest follows only if that write succeeds. */
 export interface Binding {
@@ -20,10 +22,22 @@ export interface Binding {
   blocked: Blocked[];
   /** Terminating requests that nothing holds any more. */
   letGo: RequestInfo[];
+  /** Terminating requests that keep their claims until these AccessRequests are revoked. */
+  revoking?: { request: RequestInfo; access: AccessRequest[] }[];
+  /** Requests that fit, but wait until an earlier request's access is revoked. */
+  deferred?: RequestInfo[];
 }
 
-/** `sweep` holds the uids of claims that a live read has shown to be void. */
-export function planBinding(landscape: Landscape, key: string, sweep: ReadonlySet<string>): Binding {
+/**
+ * `sweep` holds the uids of claims that a live read has shown to be void. `access` holds the AccessRequests that name
+ * the cluster, or a request that is leaving it.
+ */
+export function planBinding(
+  landscape: Landscape,
+  key: string,
+  sweep: ReadonlySet<string>,
+  access: readonly AccessRequest[] = [],
+): Binding {
   const naming = landscape
     .requestsNaming(key)
     .filter(({ object }) => hasFinalizer(object, Finalizer.request) && landscape.schedules(object));
@@ -34,15 +48,17 @@ export function planBinding(landscape: Landscape, key: string, sweep: ReadonlySe
     return { grant: [], blocked: staying.map((request) => ({ request, reason: clusterMissing(request, key) })), letGo };
   }
 
-  const claims = new Set([...cluster.claims].filter((uid) => !sweep.has(uid)));
-  const leaving = [...claims].filter((uid) => {
+  // A cluster that is being deleted goes to nobody else, and takes its access along.
+  const unrevoked = new Unrevoked(cluster.terminating ? [] : access, landscape);
+  const claims = new Set([...cluster.claims].filter((uid) => !sweep.has(uid) || unrevoked.of(uid).length > 0));
+  const leaving = [...claims].flatMap((uid) => {
     const request = landscape.requestByUid(uid);
     // While its tenant namespace is there, its pods still take the room.
-    return (
-      request?.terminating && landscape.schedules(request.object) && !hasFinalizer(request.object, TENANT_FINALIZER)
-    );
+    const isLeaving =
+      request?.terminating && landscape.schedules(request.object) && !hasFinalizer(request.object, TENANT_FINALIZER);
+    return isLeaving ? request : [];
   });
-  for (const uid of leaving) claims.delete(uid);
+  for (const { uid } of leaving) claims.delete(uid);
   for (const { uid, granted } of staying) {
     // A terminating Cluster takes no new finalizer and gives no new grant. On any other, a grant has its claim.
     if (cluster.terminating && !granted) claims.delete(uid);
@@ -50,19 +66,25 @@ export function planBinding(landscape: Landscape, key: string, sweep: ReadonlySe
   }
 
   const waiting = staying.filter(({ uid, granted }) => !claims.has(uid) && !granted);
-  const { admitted, blocked } = admitWaiting(cluster, claims, waiting, landscape);
-  for (const { uid } of admitted) claims.add(uid);
+  const revoking = leaving
+    .map((request) => ({ request, access: unrevoked.of(request.uid, request.key) }))
+    .filter((entry) => entry.access.length > 0);
+  const kept = revoking.map(({ request }) => request.uid);
+  const { admitted, blocked } = admitWaiting(cluster, new Set([...claims, ...kept]), waiting, landscape);
+  const deferred = admitted.filter((request) => unrevoked.wouldOpen(request, cluster));
+  for (const request of admitted) if (!deferred.includes(request)) claims.add(request.uid);
 
   if (claims.size === 0 && leaving.length > 0 && goesWithLastRequest(cluster)) {
     // While a hold names the cluster, the last claim stays: it is what brings the binder back if the create fails.
-    const held = landscape.usageOf(key).count('hold') > 0;
-    return { remove: held ? undefined : cluster.object, grant: [], blocked, letGo };
+    const held = landscape.usageOf(key).count('hold') > 0 || deferred.length > 0;
+    return { remove: held ? undefined : cluster.object, grant: [], blocked, letGo, deferred };
   }
+  for (const uid of kept) claims.add(uid);
 
   const bound = staying.filter(({ uid }) => claims.has(uid));
   const next = withClaims(cluster, claims, bound);
   const changed = cluster.planned ? claims.size > 0 : !isDeepStrictEqual(next, cluster.object);
-  return { write: changed ? next : undefined, grant: bound, blocked, letGo };
+  return { write: changed ? next : undefined, grant: bound, blocked, letGo, revoking, deferred };
 }
 
 function goesWithLastRequest({ object, terminating }: ClusterInfo): boolean {

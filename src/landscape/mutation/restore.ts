@@ -1,4 +1,4 @@
-import { type AccessRequest, AccessRequests } from '../../api/access-request.ts';
+import { type AccessRequest, AccessRequests, CLUSTER_UID, REQUEST_UID } from '../../api/access-request.ts';
 import { type Cluster, Clusters } from '../../api/cluster.ts';
 import { ClusterProviders } from '../../api/cluster-provider.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
@@ -9,7 +9,14 @@ import { clusterInfo } from '../cluster-info.ts';
 import type { View } from '../view.ts';
 
 /** An update may change these, but not drop them. */
-const KEPT_LABELS = [Label.deleteWithoutRequests, Label.provider, Label.profile, Label.kubernetesVersion];
+const KEPT_LABELS = [
+  Label.deleteWithoutRequests,
+  Label.provider,
+  Label.profile,
+  Label.kubernetesVersion,
+  REQUEST_UID,
+  CLUSTER_UID,
+];
 
 /** Grants rest on these, so once set they are put back even when an update changes them. */
 const SEALED_ANNOTATIONS = [Annotation.answer, Annotation.reservedFor];
@@ -19,7 +26,7 @@ const SEALED_ANNOTATIONS = [Annotation.answer, Annotation.reservedFor];
  * alone, and a Go client the fields of its own types.
  */
 export function restore<T extends KubeObject>(before: T, given: T, view: View): T {
-  const after = structuredClone(given);
+  const after = structuredClone(withoutOwnerLabels(given));
   restoreMetadata(before, after);
   if (isA(Clusters, before) && isA(Clusters, after)) restoreCluster(before, after, view);
   if (isA(ClusterRequests, before) && isA(ClusterRequests, after)) {
@@ -32,6 +39,13 @@ export function restore<T extends KubeObject>(before: T, given: T, view: View): 
   if (isA(AccessRequests, before) && isA(AccessRequests, after)) restoreAccess(before, after);
   if (isProvider(before) && isProvider(after)) fillIn(after.spec, before.spec, ['resources', 'roles']);
   return after;
+}
+
+/** Only Berth says what an AccessRequest belongs to. A copy of an old one is a new request, with its own author. */
+export function withoutOwnerLabels<T extends KubeObject>(object: T): T {
+  const { [REQUEST_UID]: request, [CLUSTER_UID]: cluster, ...labels } = object.metadata.labels ?? {};
+  if (!isA(AccessRequests, object) || (request === undefined && cluster === undefined)) return object;
+  return { ...object, metadata: { ...object.metadata, labels } };
 }
 
 function restoreMetadata(before: KubeObject, { metadata }: KubeObject): void {

@@ -13,8 +13,9 @@ import { visit } from '../visit.ts';
 import { converge, Obstacle } from './converge.ts';
 import { lifetimeFor, oidcKeys, renewalOf, type Token, tokenIn, tokenKeys } from './credentials.ts';
 import { issuerProblem } from './issuers.ts';
-import { accountOf, markOf, rbacFor } from './rbac.ts';
+import { accountOf, markOf, nameOf, rbacFor } from './rbac.ts';
 import { accountUidIn, readSecret, writeSecret } from './secret.ts';
+import { credentialsIn, isStray, type Owners } from './strays.ts';
 
 const VISITS_PER_CLUSTER = 8;
 const VISIT_MS = 30_000;
@@ -80,6 +81,21 @@ export class Granter {
       converge(client, markOf(access), { namespaces: [], objects: [] }),
     );
     await this.#trustIssuers(cluster);
+  }
+
+  /** Deletes what has none of `owners` behind it, and names that. Undefined while the cluster is not running. */
+  async sweep(cluster: Cluster, owners: Owners): Promise<string[] | undefined> {
+    const connection = await this.driver.connect(cluster);
+    if (!connection) return undefined;
+    const removed = await this.#visit(cluster, connection, async (client) => {
+      const strays = (await credentialsIn(client, keyOf(cluster.metadata))).filter(({ object }) =>
+        isStray(object, owners),
+      );
+      for (const { kind, object } of strays) await client.delete(kind, object.metadata, { uid: object.metadata.uid });
+      return strays.map(({ object }) => nameOf(object));
+    });
+    await this.#trustIssuers(cluster);
+    return removed;
   }
 
   /** Brings the cluster's issuers in line with its requests. Fails if that of `access` is not trusted afterwards. */

@@ -1,41 +1,36 @@
-import {
-  ACCESS_FINALIZER,
-  type AccessRequest,
-  AccessRequests,
-  expiryOf,
-  isWithProvider,
-} from '../../api/access-request.ts';
+import { ACCESS_FINALIZER, type AccessRequest, AccessRequests, expiryOf } from '../../api/access-request.ts';
 import { type Cluster, Clusters } from '../../api/cluster.ts';
 import { type BuiltIn, ClusterProviders } from '../../api/cluster-provider.ts';
+import { ClusterRequests } from '../../api/cluster-request.ts';
 import { withConditions } from '../../api/conditions.ts';
 import { Label } from '../../api/keys.ts';
-import { hasFinalizer, isPaused, isTerminating, keyOf } from '../../api/meta.ts';
+import { hasFinalizer, isTerminating, keyOf } from '../../api/meta.ts';
 import { isNotFound, messageOf } from '../../kube/errors.ts';
 import { type Outcome, WorkQueue } from '../../kube/queue.ts';
-import { routeOf } from '../../landscape/access.ts';
+import { providerStep } from '../../landscape/access-steps.ts';
 import { accessRequestsBy } from '../../state/access-targets.ts';
 import { isStale } from '../../state/cache.ts';
 import type { State } from '../../state/state.ts';
 import type { Driver } from '../driver.ts';
 import { Obstacle } from './converge.ts';
 import { Granter } from './granter.ts';
-import { ACCOUNTS_NAMESPACE, MADE_FOR, markOf } from './rbac.ts';
+import { MADE_FOR } from './rbac.ts';
 import { deleteSecret, secretRefOf } from './secret.ts';
+import { runSweeps } from './sweeps.ts';
 
 /** Other clusters are not watched, so what was changed there by hand is put right at this pace. */
 const RECHECK_MS = 5 * 60_000;
 const DRIVER_LAG_MS = 1000;
-/** How long a deletion waits for a cluster that does not answer. */
-export const REVOKE_DEADLINE_MS = 5 * 60_000;
 
 /** A built-in provider's side of the AccessRequest handshake. */
 export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, leading: AbortSignal): Promise<void> {
-  const { cache, landscape, secrets, events, log } = state;
+  const { cache, landscape, secrets, log } = state;
   await cache.filled(AccessRequests);
   const requests = cache.of(AccessRequests);
   const byCluster = accessRequestsBy('clusterRef', cache, leading);
+  const byRequest = accessRequestsBy('requestRef', cache, leading);
   const granter = new Granter(driver, state, leading, requestsOn);
-  /** Requests that may have rights in a cluster. One whose finalizer is taken away must still lose them. */
+  /** Requests that may have a Secret. One whose finalizer is taken away must still lose it. */
   const served = new Map<string, AccessRequest>();
   /** Grants that were found in order, and the versions that they rest on. Our own writes then cost no second visit. */
   const settled = new Map<string, { versions: string; until: number }>();
@@ -61,24 +56,24 @@ export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, 
     return byCluster
       .get(clusterKey)
       .flatMap((key) => requests.get(key) ?? [])
-      .filter((access) => hasFinalizer(access, ACCESS_FINALIZER) && !isTerminating(access))
-      .filter((access) => routeOf(access, landscape).outcome !== 'denied')
+      .filter(
+        (access) => hasFinalizer(access, ACCESS_FINALIZER) && providerStep(access, landscape, Date.now()) !== 'revoke',
+      )
       .sort((a, b) => (age(a) < age(b) ? -1 : 1));
   }
 
   async function reconcile(key: string): Promise<Outcome> {
     const access = requests.get(key);
     const earlier = served.get(key);
-    if (earlier && earlier.metadata.uid !== access?.metadata.uid) await withdraw(earlier, { patient: false });
-    if (!access || isPaused(access) || !isOurs(access)) return;
+    // Its rights are left to the sweep of its cluster.
+    if (earlier && earlier.metadata.uid !== access?.metadata.uid) await forget(earlier);
+    if (!access || !isOurs(access)) return;
 
-    const route = routeOf(access, landscape);
+    const step = providerStep(access, landscape, Date.now());
+    if (step === 'revoke') return release(access);
+    if (Number.isFinite(expiryOf(access))) queue.addAfter(key, expiryOf(access) - Date.now());
     const cluster = clusterOf(access);
-    // Routing deletes an expired request, unless a changed label has taken it out of the selector.
-    const hasEnded = isTerminating(access) || expiryOf(access) <= Date.now();
-    if (hasEnded || !cluster || route.outcome === 'denied') return release(access);
-    if (route.outcome !== 'routed' || !isWithProvider(access) || !landscape.builtInProviderOf(cluster.spec, builtIn))
-      return;
+    if (step === 'leave' || !cluster || !landscape.builtInProviderOf(cluster.spec, builtIn)) return;
     try {
       return await serve(access, cluster);
     } catch (error) {
@@ -111,6 +106,7 @@ export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, 
       }
     }
 
+    if (!driver.remove && !isTerminating(cluster)) await cache.addFinalizer(Clusters, cluster, ACCESS_FINALIZER);
     const access = await cache.addFinalizer(
       AccessRequests,
       await cache.acknowledgeReconcile(AccessRequests, given),
@@ -133,18 +129,15 @@ export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, 
   /** The request has ended, has lost its cluster, or may no longer have it. */
   async function release(given: AccessRequest): Promise<undefined> {
     if (!hasFinalizer(given, ACCESS_FINALIZER) && !served.has(keyOf(given.metadata))) return;
-    const { deletionTimestamp } = given.metadata;
     try {
-      await withdraw(given, {
-        patient: !deletionTimestamp || Date.now() < Date.parse(deletionTimestamp) + REVOKE_DEADLINE_MS,
-      });
+      await withdraw(given);
     } catch (error) {
       await reportFailure(given, error);
       throw error;
     }
     let access = requests.get(keyOf(given.metadata));
     if (!access || access.metadata.uid !== given.metadata.uid) return;
-    if (!isTerminating(access)) {
+    if (!isTerminating(access) || access.metadata.finalizers?.some((name) => name !== ACCESS_FINALIZER)) {
       const observed = { type: 'Ready', status: 'False', reason: 'Revoked', message: 'The access has ended.' } as const;
       access = await cache.setStatus(AccessRequests, access, {
         ...(access.status?.phase === 'Granted' && { phase: 'Pending' }),
@@ -155,28 +148,24 @@ export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, 
     await cache.removeFinalizer(AccessRequests, access, ACCESS_FINALIZER);
   }
 
-  /** Takes the rights and the Secret away. Unless `patient`, a cluster that does not answer keeps the rights. */
-  async function withdraw(access: AccessRequest, { patient }: { patient: boolean }): Promise<void> {
-    const key = keyOf(access.metadata);
+  /** Takes the Secret and the rights away. It fails, and so is tried again, for as long as the cluster does not answer. */
+  async function withdraw(access: AccessRequest): Promise<void> {
     const cluster = clusterOf(access);
-    settled.delete(key);
+    settled.delete(keyOf(access.metadata));
+    await deleteSecret(access, state);
     try {
       if (cluster) await granter.revoke(access, cluster);
     } catch (error) {
       const goesWithCluster = cluster && isTerminating(cluster) && driver.remove;
-      if (leading.aborted || (patient && !goesWithCluster)) throw error;
-      if (cluster && !goesWithCluster) reportLeftovers(access, cluster, error);
+      if (leading.aborted || !goesWithCluster) throw error;
     }
-    await deleteSecret(access, state);
-    served.delete(key);
+    served.delete(keyOf(access.metadata));
   }
 
-  function reportLeftovers(access: AccessRequest, cluster: Cluster, error: unknown): void {
-    const message =
-      `Gave up revoking AccessRequest ${keyOf(access.metadata)} in Cluster ${keyOf(cluster.metadata)}. There, delete the roles, ` +
-      `bindings and service account (in ${ACCOUNTS_NAMESPACE}) labelled ${MADE_FOR}=${markOf(access)}. ${messageOf(error)}`;
-    log.warn(message);
-    events.record(cluster, { type: 'Warning', reason: 'AccessLeftBehind', message });
+  async function forget(access: AccessRequest): Promise<void> {
+    settled.delete(keyOf(access.metadata));
+    await deleteSecret(access, state);
+    served.delete(keyOf(access.metadata));
   }
 
   async function reportFailure({ metadata }: AccessRequest, error: unknown): Promise<void> {
@@ -202,6 +191,9 @@ export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, 
   cache.watch(Clusters, leading, ({ key }) => {
     for (const access of byCluster.get(key)) queue.add(access);
   });
+  cache.watch(ClusterRequests, leading, ({ key }) => {
+    for (const access of byRequest.get(key)) queue.add(access);
+  });
   cache.watch(ClusterProviders, leading, ({ object }) => {
     if (object.spec.builtIn === builtIn) for (const { metadata } of requests.values()) queue.add(keyOf(metadata));
   });
@@ -209,5 +201,5 @@ export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, 
     const key = metadata.annotations?.[MADE_FOR];
     if (key && served.has(key)) queue.add(key);
   });
-  await queue.run(leading);
+  await Promise.all([queue.run(leading), runSweeps(builtIn, granter, state, leading)]);
 }

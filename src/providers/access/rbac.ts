@@ -12,6 +12,9 @@ export const ACCOUNTS_NAMESPACE = 'berth-access';
 /** Marks what was made for an AccessRequest. As a label it holds a hash of the request's key, as an annotation the key. */
 export const MADE_FOR = `${BERTH_PREFIX}access-request`;
 
+/** An annotation beside it: the key of the Cluster through which Berth made the object. */
+export const MADE_IN = `${BERTH_PREFIX}cluster`;
+
 /** A service account, a role or a binding. */
 export interface RbacObject extends KubeObject {
   rules?: PolicyRule[];
@@ -27,17 +30,26 @@ export interface Rbac {
   objects: RbacObject[];
 }
 
-export function markOf({ metadata }: AccessRequest): string {
+export function markOf({ metadata }: Pick<AccessRequest, 'metadata'>): string {
   return uuid(keyOf(metadata));
 }
 
 export function marksOf(access: AccessRequest): Pick<Metadata, 'labels' | 'annotations'> {
-  return { labels: { [MADE_FOR]: markOf(access) }, annotations: { [MADE_FOR]: keyOf(access.metadata) } };
+  const { clusterRef } = access.spec;
+  const annotations = { [MADE_FOR]: keyOf(access.metadata), ...(clusterRef && { [MADE_IN]: keyOf(clusterRef) }) };
+  return { labels: { [MADE_FOR]: markOf(access) }, annotations };
 }
 
 /** Named by uid, so that a new request of an old name does not bring the old one's tokens back to life. */
 export function accountOf({ metadata: { name, uid = '' } }: AccessRequest): NamespacedName {
   return { namespace: ACCOUNTS_NAMESPACE, name: `${cut(name, 50)}-${h8(uid)}` };
+}
+
+/** Tells a request's objects from those of an earlier one of its name. A role gives nothing without its binding. */
+export function isMadeFor({ kind, metadata: { name } }: KubeObject, access: AccessRequest): boolean {
+  const account = accountOf(access).name;
+  if (kind === ServiceAccounts.kind) return name === account;
+  return kind === Roles.kind || kind === ClusterRoles.kind || name.startsWith(`berth:access:${account}:`);
 }
 
 export function rbacFor(access: AccessRequest): Rbac {

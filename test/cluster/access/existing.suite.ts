@@ -9,8 +9,6 @@ import { Clusters } from '../../../src/api/cluster.ts';
 import { Secrets, secretData } from '../../../src/api/core.ts';
 import { renderKubeconfig } from '../../../src/documents/kubeconfig.ts';
 import { Events } from '../../../src/kube/events.ts';
-import { REVOKE_DEADLINE_MS } from '../../../src/providers/access/grants.ts';
-import { markOf } from '../../../src/providers/access/rbac.ts';
 import { cluster } from '../../support/objects.ts';
 import { access, onCluster, secret } from './fixture.ts';
 import { adminKubeconfig, clusterReason, condition, get, grantOf, landscape, register } from './shared-landscape.ts';
@@ -70,17 +68,17 @@ export function existingSuite() {
     await Promise.all(names.map((name) => landscape.remove(Clusters, name)));
   });
 
-  test('that is out of reach holds up a deletion until the deadline, and then names what is left', async () => {
+  test('that is out of reach holds up a revocation until its Cluster is deleted, which names what is left', async () => {
     await landscape.remove(Secrets, 'awake');
     await landscape.admin.delete(AccessRequests, { namespace: 'default', name: 'awake' });
     await expect.poll(() => condition(AccessRequests, 'awake')).toMatchObject({ status: 'False', reason: 'Failed' });
 
-    const mark = markOf(await get('awake'));
-    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + REVOKE_DEADLINE_MS, shouldAdvanceTime: true });
+    await landscape.admin.delete(Clusters, { namespace: 'default', name: 'awake' });
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 60_000, shouldAdvanceTime: true });
     await expect.poll(() => get('awake')).toBeUndefined();
     const leftBehind = async () =>
       (await landscape.admin.list(Events, { fieldSelector: 'reason=AccessLeftBehind' })).items;
-    await expect.poll(leftBehind).toMatchObject([{ message: expect.stringContaining(mark) }]);
+    await expect.poll(leftBehind).toMatchObject([{ message: expect.stringContaining('default/awake') }]);
     expect(await landscape.get(Secrets, 'awake.kubeconfig')).toBeUndefined();
   });
 }

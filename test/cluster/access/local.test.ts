@@ -244,10 +244,8 @@ describe('the provider', () => {
     await landscape.remove(Clusters, 'next');
   });
 
-  test('takes the Secret from a request whose cluster is gone, and lets the request go', async () => {
-    await expect.poll(() => condition(AccessRequests, 'admin')).toMatchObject({ reason: 'Revoked' });
-    expect((await landscape.get(AccessRequests, 'admin')).status.phase).toBe('Pending');
+  test('lets the access to a cluster go with it', async () => {
+    await expect.poll(() => landscape.get(AccessRequests, 'admin')).toBeUndefined();
     expect(await landscape.get(Secrets, 'admin.kubeconfig')).toBeUndefined();
-    await landscape.remove(AccessRequests, 'admin');
   });
 });

@@ -1,0 +1,85 @@
+# The part of "access-allowed" that needs the caller. The API server enforces it, so it holds without Berth's webhooks.
+# Whether a cluster is a tenant's own is for Berth to say, which it does before any provider sees the request.
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: berth-access-requests
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [clusters.openmcp.cloud]
+        apiVersions: [v1alpha1]
+        resources: [accessrequests]
+        operations: [CREATE, UPDATE]
+  matchConditions:
+    - name: not-berth
+      expression: request.userInfo.username != 'system:serviceaccount:berth-system:berth'
+  variables:
+    - name: clusters
+      expression: authorizer.group('clusters.openmcp.cloud').resource('clusters')
+    - name: mayAccess
+      expression: >-
+        (has(object.spec.clusterRef)
+          ? variables.clusters.namespace(object.spec.clusterRef.namespace).name(object.spec.clusterRef.name)
+          : variables.clusters).check('access').allowed()
+    - name: statuses
+      expression: >-
+        authorizer.group('clusters.openmcp.cloud').resource('accessrequests').subresource('status').namespace(request.namespace)
+    - name: isProvider
+      expression: variables.statuses.check('update').allowed() || variables.statuses.check('patch').allowed()
+    - name: ownOnly
+      expression: object.metadata.?annotations['landscape.openmcp.cloud/own-cluster-only'].hasValue()
+    - name: wasOwnOnly
+      expression: oldObject.metadata.?annotations['landscape.openmcp.cloud/own-cluster-only'].hasValue()
+    - name: asksForMore
+      expression: >-
+        oldObject == null || (variables.wasOwnOnly && !variables.ownOnly) ||
+        (!has(oldObject.metadata.deletionTimestamp) && object.spec != oldObject.spec) ||
+        (object.metadata.?annotations['openmcp.cloud/operation'].orValue('') == 'ignore' &&
+          oldObject.metadata.?annotations['openmcp.cloud/operation'].orValue('') != 'ignore')
+    # A provider serves a Pending request as it finds it, without another look by Berth.
+    - name: staysConfined
+      expression: oldObject == null || variables.wasOwnOnly || oldObject.?status.?phase.orValue('') != 'Pending'
+    # Providers name their finalizers as they like. A built-in one has only its own, and a tenant's cluster is the tenant's.
+    - name: anyFinalizerMayRevoke
+      expression: >-
+        oldObject.?status.?secretRef.hasValue() && !variables.wasOwnOnly &&
+        !('landscape.openmcp.cloud/access' in oldObject.metadata.?finalizers.orValue([]))
+    - name: dropped
+      expression: >-
+        oldObject == null ? [] : oldObject.metadata.?finalizers.orValue([]).filter(name,
+          !(name in object.metadata.?finalizers.orValue([])) &&
+          !(name in ['clusters.openmcp.cloud/clusteraccess', 'foregroundDeletion', 'orphan']) &&
+          (name.contains('openmcp.cloud/') || variables.anyFinalizerMayRevoke))
+  validations:
+    - expression: >-
+        oldObject == null ||
+        ((!has(oldObject.spec.clusterRef) || object.spec.?clusterRef == oldObject.spec.?clusterRef) &&
+          (!has(oldObject.spec.requestRef) || object.spec.?requestRef == oldObject.spec.?requestRef)) || variables.mayAccess
+      reason: Forbidden
+      message: "immutable: spec.clusterRef and spec.requestRef of an AccessRequest are set once. Put them back, or file another AccessRequest."
+    - expression: "(variables.ownOnly ? variables.staysConfined : !variables.asksForMore) || variables.mayAccess"
+      reason: Forbidden
+      messageExpression: >-
+        'access-allowed: ' + request.userInfo.username + ' may not have AccessRequest ' + request.namespace + '/' + object.metadata.name +
+        ' as it is. Ask an administrator for the verb "access" on its Cluster. For the Exclusive cluster of a ClusterRequest in this ' +
+        'namespace, file a new AccessRequest with the annotation landscape.openmcp.cloud/own-cluster-only.'
+    - expression: >-
+        oldObject == null || ['landscape.openmcp.cloud/request-uid', 'landscape.openmcp.cloud/cluster-uid'].all(key,
+          object.metadata.?labels[key] == oldObject.metadata.?labels[key]) || variables.mayAccess
+      reason: Forbidden
+      message: "immutable: only Berth sets the labels request-uid and cluster-uid under landscape.openmcp.cloud/. Leave them as they are."
+    - expression: size(variables.dropped) == 0 || variables.mayAccess || variables.isProvider
+      reason: Forbidden
+      messageExpression: >-
+        'access-allowed: ' + request.userInfo.username + ' may not remove the finalizer ' + variables.dropped[0] + ' of AccessRequest ' +
+        request.namespace + '/' + object.metadata.name + '. Wait until its provider has revoked it, or ask someone with the verb "access" on its Cluster.'
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: berth-access-requests
+spec:
+  policyName: berth-access-requests
+  validationActions: [Deny]
