@@ -8,16 +8,14 @@ import { Discovery } from '../kube/discovery.ts';
 import { waitUntil } from '../kube/wait.ts';
 import { type ConfigSources, readConfig } from '../state/config-sources.ts';
 import { asBerth } from './as-berth.ts';
-import { besideRegistered } from './ca-bundle.ts';
 import type { CertificateMode } from './certificate-source.ts';
 import { applyConfig } from './config-purposes.ts';
 import { type Outside, servingHosts, writeCertificate, writeKubeconfig } from './outside.ts';
 import { ensureOwnCertificates, OWN_SECRET } from './own-certificates.ts';
 import { choosePreset, createPreset, type PresetChoice } from './presets.ts';
-import { newSecret, registrations, secretsOf, withSecret } from './registrations.ts';
+import { register } from './register.ts';
 import { shippedSets } from './sets.ts';
 import { stopOperator } from './stop-operator.ts';
-import { readRegistrations } from './stored-registrations.ts';
 import { reportUnmappedPurposes, retireControlPlaneService } from './takeover.ts';
 
 export interface InstallOptions extends PresetChoice, ConfigSources {
@@ -75,11 +73,7 @@ export async function install(connection: Connection, options: InstallOptions): 
     }
 
     const ca = await prepareCredentials(client, connection, options);
-    const stored = await readRegistrations(client);
-    const target = ca ? { url: outside?.url, ca: besideRegistered(stored, ca) } : undefined;
-    // Running replicas know the registered secret. The Lease holder replaces it, or adds one where there is none.
-    const [secret = newSecret()] = secretsOf(stored);
-    await applyAll((await registrations(namespace, target)).map((registration) => withSecret(secret, registration)));
+    await register(client, namespace, ca ? { url: outside?.url, ca } : undefined);
     report(`Registered the webhooks at ${outside?.url ?? `Service ${namespace}/berth`}.`);
   } finally {
     await client.close();

@@ -75,7 +75,7 @@ export function withSecret(secret: string, registration: Registration): Registra
   const ending = (path: string): string => path.replace(ROUTE, secret ? `$1/${secret}` : '$1');
   const changed = structuredClone(registration);
   for (const { clientConfig } of changed.webhooks ?? []) {
-    clientConfig.url &&= ending(clientConfig.url);
+    if (clientConfig.url) clientConfig.url = ending(clientConfig.url);
     if (clientConfig.service?.path) clientConfig.service.path = ending(clientConfig.service.path);
   }
   return changed;

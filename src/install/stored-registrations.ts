@@ -51,9 +51,3 @@ export class StoredRegistrations {
     return written;
   }
 }
-
-/** For `init`, which watches nothing. */
-export async function readRegistrations(client: KubeClient): Promise<Registration[]> {
-  const stored = await Promise.all(REGISTRATION_KINDS.map((kind) => client.get(kind, { name: BERTH })));
-  return stored.filter((registration) => registration !== undefined);
-}

@@ -30,6 +30,7 @@ beforeAll(async () => {
   land = await startLandscape({ preset: 'production', class: CLASS });
   replica = await land.startReplica();
   await land.create(provider(CLASS));
+  await land.patch(Purposes, 'workload', { spec: { template: { spec: { capacity: { cpu: 16, memory: '64Gi' } } } } });
 });
 afterAll(() => land.stop());
 

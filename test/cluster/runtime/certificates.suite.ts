@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { Secrets, secretData, secretText } from '../../../src/api/core.ts';
 import { awaitWebhooks } from '../../../src/dev/readiness.ts';
-import { REGISTRATION_KINDS, trusting } from '../../../src/install/registrations.ts';
+import { REGISTRATION_KINDS, secretsOf, trusting, withSecret } from '../../../src/install/registrations.ts';
+import { waitUntil } from '../../../src/kube/wait.ts';
 import { hasExpired, isTrustedBy } from '../../../src/pki/identity.ts';
 import { newIdentity, registeredBundles, servedAt, storedRegistrations } from '../../support/certificates.ts';
 import type { Replica, TestLandscape } from '../../support/landscape.ts';
@@ -31,15 +32,17 @@ export function certificateSuite(shared: { land: TestLandscape }) {
     stale = (await newIdentity()).ca;
     const before = await versions();
     replica = await land.startReplica();
-    // Its term begins with a new secret in the paths.
-    await expect.poll(async () => (await versions()).filter((version) => before.includes(version))).toEqual([]);
+    await waitUntil('its term has begun with a new secret', async () =>
+      (await versions()).every((version) => !before.includes(version)),
+    );
   });
   afterAll(() => replica.stop());
 
   test('repeating init changes neither the Secret nor a registration', async () => {
-    const before = [await land.get(Secrets, SECRET), await versions()];
+    const generations = async () => (await storedRegistrations(land)).map(({ metadata }) => metadata.generation);
+    const before = [await land.get(Secrets, SECRET), await generations()];
     await land.init();
-    expect([await land.get(Secrets, SECRET), await versions()]).toEqual(before);
+    expect([await land.get(Secrets, SECRET), await generations()]).toEqual(before);
   });
 
   test.each(['stale', 'empty', 'garbled'])('a caBundle that was made %s is repaired within 5 s', async (how) => {
@@ -90,6 +93,33 @@ export function certificateSuite(shared: { land: TestLandscape }) {
     await land.patch(Secrets, SECRET, { data: secretData({ 'tls.crt': cert, 'tls.key': key }) });
     await expect.poll(() => own('tls.crt')).not.toBe(cert);
     await expect.poll(() => servedAt(replica.port)).toBe(await own('tls.crt'));
+  });
+
+  test('init moves the registrations between a URL and the Service, after the holder has written to both', async () => {
+    const configs = async () =>
+      (await storedRegistrations(land)).flatMap(({ webhooks }) => webhooks.map((hook) => hook.clientConfig));
+    await replica.stop();
+    replica = await land.startReplica({ pathSecretMs: 200 });
+    for (const [outside, field] of [
+      [{ outside: undefined }, 'service'],
+      [{}, 'url'],
+    ]) {
+      const secrets = secretsOf(await storedRegistrations(land));
+      await expect.poll(async () => secretsOf(await storedRegistrations(land))).not.toContain(secrets[0]);
+      await land.init(outside);
+      for (const config of await configs()) expect(Object.keys(config).sort()).toEqual(['caBundle', field]);
+    }
+  });
+
+  test('paths without a secret work, until the holder has given them one', async () => {
+    await replica.stop();
+    for (const kind of REGISTRATION_KINDS) await edit(kind, (stored) => withSecret('', stored));
+    await land.init();
+    replica = await land.startReplica();
+    expect(secretsOf(await storedRegistrations(land))).toEqual(['']);
+    await replica.stop();
+    replica = await land.startReplica({ pathSecretMs: 200 });
+    await expect.poll(async () => secretsOf(await storedRegistrations(land))).not.toContain('');
   });
 
   test('without a URL, init leaves the CA to cert-manager or registers its own', async () => {
