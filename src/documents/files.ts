@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
-import { LIMITS } from './limits.ts';
+import { FILE_LIMITS } from './limits.ts';
 
 /** The name of standard input in messages. */
 export const STDIN = 'stdin';
@@ -15,12 +15,16 @@ export async function listFiles(path: string, recursive: boolean): Promise<strin
   return stats.isDirectory() ? listFolder(path, recursive, new Set()) : [path];
 }
 
+export async function sizeOf(path: string): Promise<number> {
+  return (await stat(path).catch(unreadable(path))).size;
+}
+
 export function readFileBytes(path: string, limit?: number): Promise<Buffer> {
   return readBytes(createReadStream(path), limit).catch(unreadable(path));
 }
 
 /** Stops once it is past `limit`, so that a stream without an end can be refused too. */
-export async function readBytes(stream: AsyncIterable<Uint8Array>, limit: number = LIMITS.bytes): Promise<Buffer> {
+export async function readBytes(stream: AsyncIterable<Uint8Array>, limit: number = FILE_LIMITS.bytes): Promise<Buffer> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of stream) {

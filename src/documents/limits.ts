@@ -1,80 +1,75 @@
-import { type EventType, type Mark, type State, YAMLException } from 'js-yaml';
+import { getHeapStatistics } from 'node:v8';
 
 const MIB = 1024 * 1024;
 
-/** What one file may hold. */
-export const LIMITS = {
-  bytes: 64 * MIB,
-  /** Keys and values. Each takes far more memory than its text, and 64 MiB of real objects have about 5 million. */
-  nodes: 6_000_000,
+/** How much there is of an input, with all its files or keys together. */
+export interface Amounts {
+  bytes: number;
+  /** Keys and values, with aliases expanded. Each takes far more memory than its text. */
+  nodes: number;
   /** With the items of Lists. */
-  documents: 1_000_000,
-  /** Levels of nesting, with aliases expanded. */
-  depth: 200,
-  /** What expanding all aliases may add. */
+  documents: number;
+  /** What expanding all aliases adds. */
+  aliasBytes: number;
+}
+
+export interface Limits extends Amounts {
+  /** What to do about an input that is over them. */
+  advice: string;
+}
+
+/** Levels of nesting, with aliases expanded. */
+export const MAX_DEPTH = 200;
+
+const { heap_size_limit: heapBytes } = getHeapStatistics();
+
+/**
+ * For the files that one command is given. 64 MiB of real objects have about 5 million keys and values. A process with
+ * a small heap takes fewer, so that it refuses what would crash it.
+ */
+export const FILE_LIMITS: Limits = {
+  bytes: 64 * MIB,
+  nodes: Math.min(6_000_000, 100_000 * Math.ceil(heapBytes / 32e6)),
+  documents: Math.min(1_000_000, 10_000 * Math.ceil(heapBytes / 20e6)),
   aliasBytes: 16 * MIB,
-} as const;
+  advice: 'Give fewer or smaller files',
+};
 
-/** What a value counts for besides its text, so that a flood of empty ones is not free. */
-const NODE_BYTES = 8;
+/** For Berth's config, or a kubeconfig in a Secret: what one ConfigMap holds. */
+export const SETTINGS_LIMITS: Limits = {
+  bytes: MIB,
+  nodes: 200_000,
+  documents: 1000,
+  aliasBytes: MIB,
+  advice: 'Leave out what is not configuration',
+};
 
-export function checkSize(bytes: number, source: string): void {
-  if (bytes <= LIMITS.bytes) return;
-  throw new Error(`${source}: larger than ${LIMITS.bytes / MIB} MiB; split it into several files`);
-}
+const EXCESS: Record<keyof Amounts, (limit: number) => string> = {
+  bytes: (limit) => `larger than ${limit / MIB} MiB`,
+  nodes: (limit) => `more than ${limit.toLocaleString('en')} keys and values`,
+  documents: (limit) => `more than ${limit.toLocaleString('en')} documents or items`,
+  aliasBytes: (limit) => `aliases expand to more than ${limit / MIB} MiB`,
+};
 
-export function tooMany(what: 'nodes' | 'documents'): string {
-  const things = what === 'nodes' ? 'keys and values' : 'documents or items';
-  return `more than ${LIMITS[what] / 1e6} million ${things}; split it into several files`;
-}
+/** An input is too large. The message never quotes it. */
+export class OverLimit extends Error {}
 
-/** Follows a parse, and ends it at the first node that breaks a limit. A bomb is thus never expanded. */
-export class LimitGuard {
-  readonly #complete = new Set<unknown>();
-  #previous: EventType = 'close';
-  /** Where the latest node began. By its end, the parser may have moved on. */
-  #line = 0;
-  #depth = 0;
-  #nodes = 0;
-  #bytes = 0;
+/** Adds up one input. All its files or keys are read with the same meter, so that the limits hold for the whole. */
+export class Meter {
+  readonly used: Amounts = { bytes: 0, nodes: 0, documents: 0, aliasBytes: 0 };
 
-  get foundAlias(): boolean {
-    return this.#bytes > 0;
+  constructor(readonly limits: Limits) {}
+
+  /** Throws if the sum is over the limit, and names `source`, and `line` if given, as the place where it got there. */
+  add(what: keyof Amounts, amount: number, source: string, line?: number): void {
+    this.used[what] += amount;
+    if (this.used[what] <= this.limits[what]) return;
+    const place = line === undefined ? source : `${source}:${line}`;
+    throw new OverLimit(`${place}: ${EXCESS[what](this.limits[what])} in all. ${this.limits.advice}.`);
   }
 
-  observe(event: EventType, state: State): void {
-    const leaf = this.#previous === 'open';
-    this.#previous = event;
-    this.#depth += event === 'open' ? 1 : -1;
-    if (event === 'open') {
-      this.#line = state.line;
-      return;
-    }
-    const collection = typeof state.result === 'object' && state.result !== null;
-    // The parser reports a value twice when it first tried it as a key.
-    if (leaf || (collection && !this.#complete.has(state.result))) this.#nodes++;
-    if (this.#nodes > LIMITS.nodes) this.#refuse(tooMany('nodes'));
-    if (state.result === null) return;
-    // An alias is the only node that has a value but neither a kind nor a tag.
-    if (leaf && state.kind === null && (state as { tag?: unknown }).tag === null) {
-      if (collection && !this.#complete.has(state.result)) this.#refuse('an alias refers to a value that contains it');
-      this.#charge(state.result, this.#depth);
-    } else if (collection) {
-      this.#complete.add(state.result);
-    }
-  }
-
-  #charge(value: unknown, depth: number): void {
-    this.#bytes += NODE_BYTES + (typeof value === 'string' ? value.length : 0);
-    if (this.#bytes > LIMITS.aliasBytes) this.#refuse(`aliases expand to more than ${LIMITS.aliasBytes / MIB} MiB`);
-    if (depth > LIMITS.depth) this.#refuse(`aliases nest deeper than ${LIMITS.depth} levels`);
-    if (typeof value !== 'object' || value === null) return;
-    for (const child of Array.isArray(value) ? value : Object.entries(value).flat()) {
-      this.#charge(child, depth + 1);
-    }
-  }
-
-  #refuse(reason: string): never {
-    throw new YAMLException(reason, { line: this.#line } as Mark);
+  /** Counts what another meter has measured. */
+  addAll(amounts: Amounts, source: string): void {
+    for (const what of Object.keys(EXCESS) as (keyof Amounts)[]) this.add(what, amounts[what], source);
   }
 }

@@ -1,7 +1,8 @@
 import { type LoadOptions, loadAll, YAMLException } from 'js-yaml';
 import { KUBECTL_SCHEMA, refuseMappingAsKey } from './dialect.ts';
-import { decodeText, listFiles, readFileBytes } from './files.ts';
-import { checkSize, LIMITS, LimitGuard, tooMany } from './limits.ts';
+import { decodeText, listFiles, readFileBytes, sizeOf } from './files.ts';
+import { LimitGuard } from './limit-guard.ts';
+import { FILE_LIMITS, MAX_DEPTH, Meter, OverLimit } from './limits.ts';
 import { LineIndex } from './line-index.ts';
 
 /** One YAML or JSON document, or one item of a `kind: List`. */
@@ -13,35 +14,49 @@ export interface Document {
   locate(path: readonly PropertyKey[]): string;
 }
 
+export interface ReadOptions {
+  confidential?: boolean;
+  /** Of the input that the text is a part of. Without it, the text is a file by itself. */
+  meter?: Meter;
+}
+
 /**
- * Reads a user's text as kubectl would, within `LIMITS`. Empty documents are left out and Lists are flattened.
+ * Reads a user's text as kubectl would, within limits. Empty documents are left out and Lists are flattened.
  * An error is one line that starts with `source` and the line number. It shows no excerpt. Its reason can quote a
  * tag or an alias, which is how a password may begin, so for `confidential` text it gives none.
  */
-export function readDocuments(content: string | Uint8Array, source: string, { confidential = false } = {}): Document[] {
-  checkSize(Buffer.byteLength(content), source);
+export function readDocuments(
+  content: string | Uint8Array,
+  source: string,
+  { confidential = false, meter = new Meter(FILE_LIMITS) }: ReadOptions = {},
+): Document[] {
+  meter.add('bytes', Buffer.byteLength(content), source);
   const text = typeof content === 'string' ? content : decodeText(content, source);
   // Lines take more memory than values and are seldom asked for, so the first question parses again.
   let lines: LineIndex | undefined;
   const documents: Document[] = [];
-  for (const [index, value] of parseValues(text, source, confidential).entries()) {
+  for (const [index, value] of parseValues(text, source, { confidential, meter }).entries()) {
     const locate = (path: readonly PropertyKey[]): string => {
       lines ??= indexLines(text);
       return `${source}:${lines.lineOf(index, path)}`;
     };
-    flatten({ value, source, locate }, documents);
+    flatten({ value, source, locate }, documents, meter);
   }
   return documents;
 }
 
-/** Reads files, and the `.yaml`, `.yml` and `.json` files of folders in name order. */
+/** Reads files, and the `.yaml`, `.yml` and `.json` files of folders in name order, as one input. */
 export async function readDocumentFiles(
   paths: readonly string[],
-  { recursive = false }: { recursive?: boolean } = {},
+  { recursive = false, meter = new Meter(FILE_LIMITS) }: { recursive?: boolean; meter?: Meter } = {},
 ): Promise<Document[]> {
+  const files = (await Promise.all(paths.map((path) => listFiles(path, recursive)))).flat();
+  // Sizes are known beforehand, except a pipe's, so too much text is refused without parsing any.
+  const announced = new Meter(meter.limits);
+  for (const file of files) announced.add('bytes', await sizeOf(file), file);
   const documents: Document[][] = [];
-  for (const path of paths) {
-    for (const file of await listFiles(path, recursive)) documents.push(readDocuments(await readFileBytes(file), file));
+  for (const file of files) {
+    documents.push(readDocuments(await readFileBytes(file, meter.limits.bytes), file, { meter }));
   }
   return documents.flat();
 }
@@ -49,7 +64,7 @@ export async function readDocumentFiles(
 /** With js-yaml, because `yaml` is over ten times slower on a large dump and needs 80 times its size in memory. */
 function parse(text: string, listener: LoadOptions['listener']): unknown[] {
   // Merging needs no limit of its own: it copies no more than its aliases expand to.
-  const options = { schema: KUBECTL_SCHEMA, listener, maxDepth: LIMITS.depth, maxTotalMergeKeys: -1 };
+  const options = { schema: KUBECTL_SCHEMA, listener, maxDepth: MAX_DEPTH, maxTotalMergeKeys: -1 };
   return loadAll(text, null, options);
 }
 
@@ -59,8 +74,8 @@ function indexLines(text: string): LineIndex {
   return lines;
 }
 
-function parseValues(text: string, source: string, confidential: boolean): unknown[] {
-  const guard = new LimitGuard();
+function parseValues(text: string, source: string, { confidential, meter }: Required<ReadOptions>): unknown[] {
+  const guard = new LimitGuard(meter, source);
   try {
     const values = parse(text, (event, state) => {
       guard.observe(event, state);
@@ -68,6 +83,7 @@ function parseValues(text: string, source: string, confidential: boolean): unkno
     });
     return guard.foundAlias ? JSON.parse(JSON.stringify(values)) : values;
   } catch (error) {
+    if (error instanceof OverLimit) throw error;
     if (!(error instanceof YAMLException)) throw new Error(`${source}: ${(error as Error).message}`);
     // The exception holds the whole text, so it is not kept as the cause.
     throw new Error(
@@ -78,25 +94,26 @@ function parseValues(text: string, source: string, confidential: boolean): unkno
 
 /** The parser reports where it gave up, which for the commonest slips is not what went wrong. */
 function causeOf({ reason }: YAMLException, text: string): string {
-  if (reason.includes('maxDepth')) return `nested deeper than ${LIMITS.depth} levels`;
+  if (reason.includes('maxDepth')) return `nested deeper than ${MAX_DEPTH} levels`;
   if (reason === 'duplicated mapping key') return `${reason}; remove one, or put "---" between two documents`;
   const space = text.indexOf('\u00a0');
   const hint = space < 0 ? '' : `; line ${text.slice(0, space).split('\n').length} has a non-breaking space`;
   return reason.replace(/\s+/g, ' ') + hint;
 }
 
-function flatten(document: Document, into: Document[]): void {
+function flatten(document: Document, into: Document[], meter: Meter): void {
   const { value, source, locate } = document;
   if (value === null || value === undefined) return;
   const { kind, items } = value as { kind?: unknown; items?: unknown };
   if (kind !== 'List' && !isTypedList(kind, items)) {
-    if (into.push(document) > LIMITS.documents) throw new Error(`${source}: ${tooMany('documents')}`);
+    meter.add('documents', 1, source);
+    into.push(document);
     return;
   }
   if (items === null || items === undefined) return;
   if (!Array.isArray(items)) throw new Error(`${locate(['items'])}: the items of a List must be a list`);
   for (const [index, item] of items.entries()) {
-    flatten({ value: item, source, locate: (path) => locate(['items', index, ...path]) }, into);
+    flatten({ value: item, source, locate: (path) => locate(['items', index, ...path]) }, into, meter);
   }
 }
 

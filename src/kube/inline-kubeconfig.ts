@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { formatProblem, problemsOf } from '../api/problems.ts';
+import { Meter, SETTINGS_LIMITS } from '../documents/limits.ts';
 import { readDocuments } from '../documents/reader.ts';
 import type { Connection } from './connection.ts';
 
@@ -50,7 +51,7 @@ const kubeconfig = z.object({
 
 /** For a kubeconfig that someone else wrote. Nothing is run or read, and no error quotes a credential. */
 export function parseInlineKubeconfig(text: string, source: string): Connection {
-  const value = readDocuments(text, source, { confidential: true })[0]?.value;
+  const value = readDocuments(text, source, { confidential: true, meter: new Meter(SETTINGS_LIMITS) })[0]?.value;
   if (value === undefined) throw new Error(`${source}: the kubeconfig is empty`);
   const parsed = kubeconfig.safeParse(value);
   if (!parsed.success)

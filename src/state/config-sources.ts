@@ -1,7 +1,8 @@
 import { type ConfigMap, ConfigMaps } from '../api/core.ts';
 import { keyOf, type NamespacedName } from '../api/meta.ts';
-import { listFiles, readFileBytes } from '../documents/files.ts';
-import { type Document, readDocuments } from '../documents/reader.ts';
+import { listFiles } from '../documents/files.ts';
+import { Meter, SETTINGS_LIMITS } from '../documents/limits.ts';
+import { type Document, readDocumentFiles, readDocuments } from '../documents/reader.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { messageOf } from '../kube/errors.ts';
 import { Informer } from '../kube/informer.ts';
@@ -17,9 +18,6 @@ export interface ConfigSources {
   namespace: string;
 }
 
-/** What a ConfigMap holds. */
-const MAX_CONFIG_BYTES = 1024 * 1024;
-
 /** Undefined when no source is named. */
 export async function readConfig(client: KubeClient, sources: ConfigSources): Promise<Config | undefined> {
   const { config: paths = [], configmapName: name, namespace } = sources;
@@ -33,14 +31,7 @@ export async function readConfigFiles(paths: readonly string[]): Promise<Config>
   if (files.length === 0) {
     throw new Error(`${paths.join(', ')}: holds no .yaml, .yml or .json file. Give --config the file itself.`);
   }
-  return configOf((await Promise.all(files.map(readConfigFile))).flat(), paths.join(', '));
-}
-
-async function readConfigFile(file: string): Promise<Document[]> {
-  const bytes = await readFileBytes(file, MAX_CONFIG_BYTES);
-  if (bytes.length > MAX_CONFIG_BYTES)
-    throw new Error(`${file}: larger than 1 MiB. Give --config only the operator's config.`);
-  return readDocuments(bytes, file);
+  return configOf(await readDocumentFiles(files, { meter: new Meter(SETTINGS_LIMITS) }), paths.join(', '));
 }
 
 /** Keeps `state.config` at the ConfigMap's last good contents until `signal` aborts. */
@@ -65,8 +56,9 @@ export async function followConfigMap(state: State, name: string, signal: AbortS
 function configIn(ref: NamespacedName, configMap: ConfigMap | undefined): Config {
   const source = `ConfigMap ${keyOf(ref)}`;
   if (!configMap) throw new Error(`${source} does not exist. Create it, or correct --configmap-name and --namespace.`);
+  const meter = new Meter(SETTINGS_LIMITS);
   const documents = [...filesInConfigMap(configMap)].flatMap(([key, file]) =>
-    readDocuments(file, `${source}, key ${key}`),
+    readDocuments(file, `${source}, key ${key}`, { meter }),
   );
   return configOf(documents, source);
 }

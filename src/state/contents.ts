@@ -10,6 +10,8 @@ import type { Cache } from './cache.ts';
 export class Contents<T extends KubeObject> {
   readonly #heads: Kind;
   readonly #read = new Map<string, T>();
+  /** By key and watched version. Many clusters ask for one source at once, and must not each hold a copy. */
+  readonly #reading = new Map<string, Promise<T | undefined>>();
   #following: Promise<void> | undefined;
 
   constructor(
@@ -27,7 +29,7 @@ export class Contents<T extends KubeObject> {
     const version = (): string | undefined => this.cache.of(this.#heads).get(key)?.metadata.resourceVersion;
     const known = this.#read.get(key);
     if (known && known.metadata.resourceVersion === version()) return known;
-    const live = await this.client.get(this.kind, ref);
+    const live = await this.#fetch(ref, version());
     if (live && live.metadata.resourceVersion === version()) this.#read.set(key, live);
     return live;
   }
@@ -36,6 +38,14 @@ export class Contents<T extends KubeObject> {
   async onChange(signal: AbortSignal, listener: (key: string, head: KubeObject) => void): Promise<void> {
     await this.#follow();
     this.cache.watch(this.#heads, signal, ({ key, object }) => listener(key, object));
+  }
+
+  #fetch(ref: ObjectRef, watchedVersion: string | undefined): Promise<T | undefined> {
+    if (watchedVersion === undefined) return this.client.get(this.kind, ref);
+    const id = `${keyOf(ref)}@${watchedVersion}`;
+    const reading = this.#reading.get(id) ?? this.client.get(this.kind, ref).finally(() => this.#reading.delete(id));
+    this.#reading.set(id, reading);
+    return reading;
   }
 
   #follow(): Promise<void> {

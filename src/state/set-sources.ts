@@ -1,11 +1,27 @@
+import { setImmediate } from 'node:timers/promises';
 import { type ConfigMap, ConfigMaps, type Secret, Secrets } from '../api/core.ts';
 import { type Kind, keyOf, type NamespacedName } from '../api/meta.ts';
-import type { Source } from '../api/resource-set.ts';
+import { MAX_OBJECTS_PER_SET, type ResourceSet, type Source } from '../api/resource-set.ts';
+import { type Amounts, type Limits, Meter, OverLimit } from '../documents/limits.ts';
 import { readDocuments } from '../documents/reader.ts';
 import { messageOf } from '../kube/errors.ts';
 import type { Manifest } from '../landscape/sets/render.ts';
 import type { State } from './state.ts';
 import { filesInConfigMap, filesInSecret } from './stored-files.ts';
+
+const MIB = 1024 * 1024;
+
+/**
+ * For all sources of a set together. The largest manifests that are published, those of operators with many CRDs, have
+ * about 6 MiB. Aliases may add what one more source could hold, so that a small source never takes much memory.
+ */
+export const SOURCE_LIMITS: Limits = {
+  bytes: 16 * MIB,
+  nodes: 1_000_000,
+  documents: MAX_OBJECTS_PER_SET,
+  aliasBytes: MIB,
+  advice: 'Split it into several sets',
+};
 
 export interface SourceRef extends NamespacedName {
   kind: Kind;
@@ -17,42 +33,100 @@ export interface SourceContent {
   version?: string;
   manifests: Manifest[];
   problem?: string;
+  /** The problem is that the set's sources are over their limits here. */
+  overLimit?: boolean;
 }
 
+type Holder = ConfigMap | Secret;
+type Parsed = SourceContent & { used: Amounts };
+
 /** Each version of a source is parsed once, and all clusters share the result. */
-const parsed = new WeakMap<ConfigMap | Secret, Map<string | undefined, SourceContent>>();
+const parsed = new WeakMap<Holder, Map<string | undefined, Parsed>>();
 
 export function sourceRef({ configMap, secret }: Source): SourceRef {
   return { kind: secret ? Secrets : ConfigMaps, namespace: '', name: '', ...(secret ?? configMap) };
 }
 
-/** The manifests in one of a set's `from` sources. */
-export async function readSource(ref: SourceRef, state: Pick<State, 'secrets' | 'configMaps'>): Promise<SourceContent> {
-  const holder = await (ref.kind === Secrets ? state.secrets : state.configMaps).get(ref);
-  if (!holder) return { manifests: [], problem: `${ref.kind.kind} ${keyOf(ref)} does not exist` };
-  const byKey = parsed.get(holder) ?? new Map<string | undefined, SourceContent>();
-  const content = byKey.get(ref.key) ?? { version: holder.metadata.resourceVersion, ...parse(holder, ref) };
-  parsed.set(holder, byKey.set(ref.key, content));
+/** What each of a set's `from` sources holds. If they are over their limits together, none holds anything. */
+export async function readSources(
+  { spec }: Pick<ResourceSet, 'spec'>,
+  state: Pick<State, 'secrets' | 'configMaps'>,
+): Promise<SourceContent[]> {
+  const refs = (spec.from ?? []).map(sourceRef);
+  const holders = await Promise.all(
+    refs.map((ref) => (ref.kind === Secrets ? state.secrets : state.configMaps).get(ref)),
+  );
+  const meter = new Meter(SOURCE_LIMITS);
+  const contents: SourceContent[] = [];
+  for (const [index, ref] of refs.entries()) {
+    const holder = holders[index];
+    try {
+      contents.push(
+        holder ? await contentOf(holder, ref, meter) : { manifests: [], problem: `${nameOf(ref)} does not exist` },
+      );
+    } catch (error) {
+      const refusal = { problem: messageOf(error), overLimit: true };
+      return holders.map((any, at) => ({
+        version: any?.metadata.resourceVersion,
+        manifests: [],
+        ...(at === index && refusal),
+      }));
+    }
+  }
+  return contents;
+}
+
+/** Throws if the source takes `meter` over its limits. */
+async function contentOf(holder: Holder, ref: SourceRef, meter: Meter): Promise<SourceContent> {
+  const byKey = parsed.get(holder) ?? new Map<string | undefined, Parsed>();
+  parsed.set(holder, byKey);
+  // Calls that wait are answered between two parses.
+  if (!byKey.has(ref.key)) await setImmediate();
+  const content = byKey.get(ref.key) ?? parse(holder, ref);
+  byKey.set(ref.key, content);
+  if (content.overLimit) throw new OverLimit(content.problem);
+  meter.addAll(content.used, nameOf(ref));
   return content;
 }
 
-function parse(holder: ConfigMap | Secret, ref: SourceRef): SourceContent {
-  const name = `${ref.kind.kind} ${keyOf(ref)}`;
+function parse(holder: Holder, ref: SourceRef): Parsed {
+  const meter = new Meter(SOURCE_LIMITS);
+  const outcome = { version: holder.metadata.resourceVersion, used: meter.used };
+  try {
+    return { ...outcome, ...readKeys(holder, ref, meter) };
+  } catch (error) {
+    return { ...outcome, manifests: [], problem: messageOf(error), overLimit: error instanceof OverLimit };
+  }
+}
+
+function readKeys(holder: Holder, ref: SourceRef, meter: Meter): SourceContent {
   const confidential = ref.kind === Secrets;
   const files = confidential ? filesInSecret(holder) : filesInConfigMap(holder);
-  const keys = ref.key === undefined ? files.keys() : [ref.key];
-  const manifests: Manifest[] = [];
-  for (const key of keys) {
+  const keys = (ref.key === undefined ? [...files.keys()] : [ref.key]).map((key) => {
     const file = files.get(key);
-    if (file === undefined) return { manifests: [], problem: `${name} has no key "${key}"` };
-    try {
-      for (const { value, locate } of readDocuments(file, `${name}, key ${key}`, { confidential })) {
-        manifests.push({ value, locate, confidential });
-      }
-    } catch (error) {
-      return { manifests: [], problem: messageOf(error) };
-    }
-  }
-  // More likely a failed pipe than a wish to prune everything.
-  return manifests.length > 0 ? { manifests } : { manifests, problem: `${name} holds no objects` };
+    if (file === undefined) throw new Error(`${nameOf(ref)} has no key "${key}"`);
+    const name = `${nameOf(ref)}, key ${key}`;
+    return { name, documents: readDocuments(file, name, { confidential, meter }) };
+  });
+  const manifests = keys.flatMap(({ documents }) =>
+    documents.map(({ value, locate }) => ({ value, locate, confidential })),
+  );
+  // Emptiness is more likely a failed pipe than a wish to prune.
+  if (manifests.length === 0) return { manifests, problem: `${nameOf(ref)} holds no objects` };
+  const empty = keys.find(({ documents }) => documents.length === 0);
+  return { manifests, problem: empty && `${empty.name} holds no objects. To prune what it held, remove the key` };
+}
+
+function nameOf(ref: SourceRef): string {
+  return `${ref.kind.kind} ${keyOf(ref)}`;
+}
+
+/** One source by itself. */
+export async function readSource(
+  { kind, ...ref }: SourceRef,
+  state: Pick<State, 'secrets' | 'configMaps'>,
+): Promise<SourceContent> {
+  const from = [kind === Secrets ? { secret: ref } : { configMap: ref }];
+  const [content] = await readSources({ spec: { from, target: 'UserCluster', mode: 'Required' } }, state);
+  return content ?? { manifests: [] };
 }

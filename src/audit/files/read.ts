@@ -1,12 +1,14 @@
 import { readBytes, STDIN } from '../../documents/files.ts';
+import { FILE_LIMITS, Meter } from '../../documents/limits.ts';
 import { readDocumentFiles, readDocuments } from '../../documents/reader.ts';
 import { type FileObject, objectsIn } from './objects.ts';
 
 /** Reads files, folders with all below them, and standard input for `-`. */
 export async function readFileObjects(paths: readonly string[], namespace: string): Promise<FileObject[]> {
   const files = paths.filter((path) => path !== '-');
-  const piped = paths.includes('-') ? readDocuments(await readBytes(process.stdin), STDIN) : [];
-  const documents = piped.concat(await readDocumentFiles(files, { recursive: true }));
+  const meter = new Meter(FILE_LIMITS);
+  const piped = paths.includes('-') ? readDocuments(await readBytes(process.stdin), STDIN, { meter }) : [];
+  const documents = piped.concat(await readDocumentFiles(files, { recursive: true, meter }));
   // A failed export, or a failed command before the pipe, must not pass as a clean audit.
   if (documents.length === 0) {
     throw new Error(

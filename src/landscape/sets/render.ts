@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { isPaused, type KubeObject } from '../../api/meta.ts';
 import { type Problem, problemsOf } from '../../api/problems.ts';
 import { MAX_OBJECTS_PER_SET, type ResourceSet, type Target } from '../../api/resource-set.ts';
+import { Expansion } from './expansion.ts';
 import { fill, templateProblems } from './template.ts';
 import type { Facts } from './values.ts';
 
@@ -44,6 +45,9 @@ export interface RenderedSet {
   problems?: string[];
 }
 
+/** An answer shows no more. */
+const MAX_PROBLEMS = 6;
+
 const texts = z.record(z.string(), z.string()).nullish();
 
 const head = z.object({
@@ -60,8 +64,19 @@ export function inlineManifests({ spec }: ResourceSet): Manifest[] {
 }
 
 /** What is wrong with a manifest whatever the cluster. */
-export function manifestProblems(manifest: Manifest): string[] {
-  return placed(manifest, [...problemsOf(head, manifest.value), ...templateProblems(manifest.value)]);
+export function manifestProblems(manifest: Manifest, expansion = new Expansion('UserCluster')): string[] {
+  const problems = [...problemsOf(head, manifest.value), ...templateProblems(manifest.value, expansion)];
+  return placed(manifest, problems.slice(0, MAX_PROBLEMS), expansion);
+}
+
+/** The first of what is wrong with a set's manifests whatever the cluster. */
+export function setProblems({ spec }: ResourceSet, manifests: readonly Manifest[]): string[] {
+  const expansion = new Expansion(spec.target ?? 'UserCluster');
+  const problems: string[] = [];
+  for (const manifest of manifests) {
+    if (problems.length < MAX_PROBLEMS) problems.push(...manifestProblems(manifest, expansion));
+  }
+  return problems;
 }
 
 /** Fills in a set's manifests for one cluster. One that cannot be filled leaves the set with no objects at all. */
@@ -75,17 +90,18 @@ export function renderSet(set: ResourceSet, manifests: readonly Manifest[], fact
     return { ...settings, objects: [], problems: [tooMany] };
   }
   const objects: RenderedObject[] = [];
+  const expansion = new Expansion(target);
   for (const manifest of manifests) {
-    const { value, problems: unfilled } = fill(manifest.value, facts);
+    const { value, problems: unfilled } = fill(manifest.value, facts, expansion);
     // Only the first, as finding a place in a source costs a second parse.
-    const problems = placed(manifest, [...unfilled, ...problemsOf(head, value)].slice(0, 1));
+    const problems = placed(manifest, [...unfilled, ...problemsOf(head, value)].slice(0, 1), expansion);
     if (problems.length > 0) return { ...settings, objects: [], problems };
     objects.push({ object: value as KubeObject, confidential: manifest.confidential });
   }
   return { ...settings, objects };
 }
 
-function placed({ locate, confidential }: Manifest, problems: Problem[]): string[] {
-  const withheld = 'is not a valid object, or has a template value that is unknown or that the cluster lacks';
+function placed({ locate, confidential }: Manifest, problems: Problem[], { excess }: Expansion): string[] {
+  const withheld = excess ?? 'is not a valid object, or has a template value that is unknown or that the cluster lacks';
   return problems.map(({ path, message }) => `${locate(path)}: ${confidential ? withheld : message}`);
 }

@@ -1,5 +1,7 @@
+import { PROPAGATED_PREFIX } from '../../api/keys.ts';
 import type { Problem } from '../../api/problems.ts';
 import { didYouMean } from '../phrases.ts';
+import { Expansion } from './expansion.ts';
 import { type Facts, VALUES } from './values.ts';
 
 /** `$${{` is the literal text. A placeholder that is never closed matches too, so that it is refused. */
@@ -9,6 +11,9 @@ const SEGMENT = /\['([^']+)'\]|\["([^"]+)"\]|[\w-]+/g;
 
 const ESCAPE_HINT = 'To keep it as text, start it with $${{';
 const NO_IMAGE = 'the image is not known. Set BERTH_IMAGE and BERTH_SCHEDULER_IMAGE for "berth run"';
+
+/** Each costs a search for a similar name, and no answer shows more. */
+const MAX_PROBLEMS = 10;
 
 type Filling = string | number | object;
 
@@ -31,8 +36,8 @@ export interface Filled<T> {
  * Replaces `${{ … }}` in the strings and keys of parsed data, in one pass: a value is never read as a template or as
  * YAML. Parts without a placeholder are returned as they are, so that all clusters share them.
  */
-export function fill<T>(template: T, facts: Facts): Filled<T> {
-  return replaceAll(template, (expression) => {
+export function fill<T>(template: T, facts: Facts, expansion = new Expansion()): Filled<T> {
+  return replaceAll(template, expansion, (expression) => {
     const value = expression(facts);
     if (value !== undefined) return value;
     const { text } = expression;
@@ -41,8 +46,8 @@ export function fill<T>(template: T, facts: Facts): Filled<T> {
 }
 
 /** What is wrong with the placeholders whatever the cluster. */
-export function templateProblems(template: unknown): Problem[] {
-  return replaceAll(template, ({ text }) => text).problems;
+export function templateProblems(template: unknown, expansion = new Expansion()): Problem[] {
+  return replaceAll(template, expansion, ({ text }) => text).problems;
 }
 
 interface Expression {
@@ -50,7 +55,7 @@ interface Expression {
   text: string;
 }
 
-function parse(text: string): Expression {
+function parse(text: string, { target }: Expansion): Expression {
   const [, path = '', fallback, filterName] = EXPRESSION.exec(text) ?? [];
   const given = [...path.matchAll(SEGMENT)].map(([plain, single, double]) => single ?? double ?? plain);
   const known = VALUE_NAMES.find(
@@ -63,10 +68,17 @@ function parse(text: string): Expression {
       : didYouMean(path, VALUES.keys());
     throw new Error(`"${text}" is not a template value. ${hint}${ESCAPE_HINT}`);
   }
+  const key = given[known.segments.indexOf('*')] ?? '';
+  // The tenant that sets it owns the cluster, but not the platform cluster or the CAs.
+  if (key.startsWith(PROPAGATED_PREFIX) && target !== 'UserCluster') {
+    throw new Error(
+      `a tenant chooses the value of ${key}, so no certificate or ClusterNamespace set may use it. Use a key with another prefix`,
+    );
+  }
   const filter = filterName === undefined ? String : FILTERS.get(filterName);
   if (!filter) throw new Error(`"${filterName}" is not a filter. Choose among ${[...FILTERS.keys()].join(', ')}`);
   const evaluate = (facts: Facts): Filling | undefined => {
-    const value = known.read(facts, given[known.segments.indexOf('*')] ?? '') ?? fallback?.slice(1, -1);
+    const value = known.read(facts, key) ?? fallback?.slice(1, -1);
     return value === undefined ? undefined : filter(value);
   };
   return Object.assign(evaluate, { text });
@@ -80,20 +92,25 @@ function collectionIn(json: string): object | undefined {
   }
 }
 
-function replaceAll<T>(template: T, evaluate: (expression: Expression) => Filling): Filled<T> {
+function replaceAll<T>(template: T, expansion: Expansion, evaluate: (expression: Expression) => Filling): Filled<T> {
   const problems: Problem[] = [];
   const path: PropertyKey[] = [];
+  const hasGivenUp = (): boolean => problems.length >= MAX_PROBLEMS || expansion.excess !== undefined;
 
   function inText(text: string): Filling {
-    if (!text.includes('${{')) return text;
+    if (!text.includes('${{') || hasGivenUp()) return text;
     let whole: Filling | undefined;
     const replaced = text.replace(PLACEHOLDER, (match, inner: string | undefined, closed: string | undefined) => {
       if (inner === undefined) return '${{';
+      if (hasGivenUp()) return match;
       try {
         if (!closed) throw new Error(`a template value is not closed by "}}". ${ESCAPE_HINT}`);
-        const value = evaluate(parse(inner.trim()));
+        const value = evaluate(parse(inner.trim(), expansion));
+        const filled = typeof value === 'object' ? JSON.stringify(value) : String(value);
+        expansion.add(filled);
+        if (expansion.excess) throw new Error(expansion.excess);
         if (match === text) whole = value;
-        return typeof value === 'object' ? JSON.stringify(value) : String(value);
+        return filled;
       } catch (error) {
         problems.push({ path: [...path], message: (error as Error).message });
         return match;

@@ -5,7 +5,8 @@ import { BERTH_PREFIX } from '../../api/keys.ts';
 import { isA, type KubeObject, keyOf } from '../../api/meta.ts';
 import { formatProblem, problemsOf } from '../../api/problems.ts';
 import { type ResourceSet, ResourceSets } from '../../api/resource-set.ts';
-import { MAX_MANIFEST_BYTES, MAX_SOURCE_BYTES, tooLarge } from './limits.ts';
+import { Meter } from '../../documents/limits.ts';
+import { ADDON_LIMITS, MAX_SOURCE_BYTES } from './limits.ts';
 
 /** On a set: where its manifest came from. `import` and `remove` touch no set without it. */
 export const IMPORTED_FROM = `${BERTH_PREFIX}imported-from`;
@@ -86,7 +87,8 @@ export function isImported(set: ResourceSet): boolean {
 /** As JSON, which every YAML reader understands in the same way, in as few parts as hold it. */
 function partsOf(objects: KubeObject[], origin: string): string[] {
   const parts: string[][] = [];
-  let [total, room] = [0, 0];
+  const meter = new Meter(ADDON_LIMITS);
+  let room = 0;
   for (const object of objects) {
     const text = JSON.stringify(object);
     const size = Buffer.byteLength(text) + SEPARATOR.length;
@@ -94,8 +96,7 @@ function partsOf(objects: KubeObject[], origin: string): string[] {
       const what = `${object.kind} ${keyOf(object.metadata)}`;
       throw new Error(`${origin}: ${what} is larger than ${MAX_SOURCE_BYTES / 1024} KiB as JSON. Make it smaller.`);
     }
-    total += size;
-    if (total > MAX_MANIFEST_BYTES) throw tooLarge(origin);
+    meter.add('bytes', size, origin);
     if (size > room) {
       parts.push([]);
       room = MAX_SOURCE_BYTES;

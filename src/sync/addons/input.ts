@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
-import { listFiles, readBytes, readFileBytes, STDIN } from '../../documents/files.ts';
-import { type Document, readDocuments } from '../../documents/reader.ts';
+import { readBytes, STDIN } from '../../documents/files.ts';
+import { Meter } from '../../documents/limits.ts';
+import { type Document, readDocumentFiles, readDocuments } from '../../documents/reader.ts';
 import { download, shownUrl } from './download.ts';
-import { MAX_MANIFEST_BYTES, tooLarge } from './limits.ts';
+import { ADDON_LIMITS } from './limits.ts';
 
 /** Where a manifest is. */
 export interface Input {
@@ -23,24 +24,12 @@ export async function readPublished({ location, sha256 }: Input): Promise<Publis
   if (isUrl(location)) return readUrl(location, sha256);
   if (sha256) throw new Error('--sha256 checks a download. Drop it, or give a URL.');
   if (location === '-') return parse(await collect(process.stdin, STDIN), STDIN);
-  return { origin: basename(location), documents: await readFiles(location) };
+  const documents = await readDocumentFiles([location], { recursive: true, meter: new Meter(ADDON_LIMITS) });
+  return { origin: basename(location), documents };
 }
 
 export function isUrl(location: string): boolean {
   return /^[a-z][a-z0-9+.-]+:\/\//i.test(location);
-}
-
-/** The limit is on all files of a folder together. */
-async function readFiles(location: string): Promise<Document[]> {
-  const documents: Document[][] = [];
-  let room = MAX_MANIFEST_BYTES;
-  for (const file of await listFiles(location, true)) {
-    const bytes = await readFileBytes(file, room);
-    room -= bytes.length;
-    if (room < 0) throw tooLarge(location);
-    documents.push(readDocuments(bytes, file));
-  }
-  return documents.flat();
 }
 
 async function readUrl(location: string, expected: string | undefined): Promise<Published> {
@@ -58,11 +47,11 @@ async function readUrl(location: string, expected: string | undefined): Promise<
 }
 
 function parse(bytes: Buffer, origin: string): Published {
-  return { origin, documents: readDocuments(bytes, origin) };
+  return { origin, documents: readDocuments(bytes, origin, { meter: new Meter(ADDON_LIMITS) }) };
 }
 
 async function collect(stream: AsyncIterable<Uint8Array>, origin: string): Promise<Buffer> {
-  const bytes = await readBytes(stream, MAX_MANIFEST_BYTES);
-  if (bytes.length > MAX_MANIFEST_BYTES) throw tooLarge(origin);
+  const bytes = await readBytes(stream, ADDON_LIMITS.bytes);
+  new Meter(ADDON_LIMITS).add('bytes', bytes.length, origin);
   return bytes;
 }

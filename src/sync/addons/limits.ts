@@ -1,11 +1,8 @@
-const KIB = 1024;
+import type { Limits } from '../../documents/limits.ts';
+import { SOURCE_LIMITS } from '../../state/set-sources.ts';
 
-/** The largest manifests that are published, such as those of operators with many CRDs, have about 6 MiB. */
-export const MAX_MANIFEST_BYTES = 16 * KIB * KIB;
+/** An addon's manifest becomes the sources of one set. */
+export const ADDON_LIMITS: Limits = { ...SOURCE_LIMITS, advice: 'Split it into several addons' };
 
 /** A ConfigMap or Secret holds 1 MiB. */
-export const MAX_SOURCE_BYTES = 1000 * KIB;
-
-export function tooLarge(origin: string): Error {
-  return new Error(`${origin}: larger than ${MAX_MANIFEST_BYTES / KIB / KIB} MiB. Split it into several addons.`);
-}
+export const MAX_SOURCE_BYTES = 1000 * 1024;

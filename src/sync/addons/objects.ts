@@ -2,8 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { Secrets } from '../../api/core.ts';
 import { groupOf, type KubeObject, keyOf } from '../../api/meta.ts';
-import { MAX_OBJECTS_PER_SET } from '../../api/resource-set.ts';
 import type { Document } from '../../documents/reader.ts';
+import { Expansion } from '../../landscape/sets/expansion.ts';
 import { manifestProblems } from '../../landscape/sets/render.ts';
 import { templateProblems } from '../../landscape/sets/template.ts';
 import { CANAL, withPodCIDR } from './canal.ts';
@@ -21,14 +21,10 @@ export interface Reading {
 /** The objects of a manifest as its set is to hold them. Throws at the first that no cluster could take. */
 export function objectsOf({ origin, documents }: Published, { name, literal }: Reading): KubeObject[] {
   if (documents.length === 0) throw new Error(`${origin}: holds no objects. Give a manifest in YAML or JSON.`);
-  if (documents.length > MAX_OBJECTS_PER_SET) {
-    throw new Error(
-      `${origin}: holds ${documents.length} objects, and a set may have ${MAX_OBJECTS_PER_SET}. Split it.`,
-    );
-  }
   const seen = new Map<string, { object: KubeObject; document: Document }>();
+  const expansion = new Expansion('UserCluster');
   for (const document of documents) {
-    const object = checked(document, literal ? escaped(document.value) : document.value);
+    const object = checked(document, literal ? escaped(document.value) : document.value, expansion);
     const identity = identityOf(object);
     const earlier = seen.get(identity);
     // Manifests that were joined from several files often repeat a Namespace.
@@ -46,18 +42,21 @@ export function objectsOf({ origin, documents }: Published, { name, literal }: R
   return objects.map((object) => withPodCIDR(object) ?? object);
 }
 
-function checked({ locate }: Document, value: unknown): KubeObject {
+function checked({ locate }: Document, value: unknown, expansion: Expansion): KubeObject {
   if (typeof value !== 'object' || Array.isArray(value)) {
     throw new Error(`${locate([])}: this is not a Kubernetes object. Each needs apiVersion, kind and metadata.name.`);
   }
   const object = value as KubeObject;
-  const [problem] = manifestProblems({
-    value,
-    locate: (path) => `${locate(path)}: ${z.core.toDotPath(path)}`,
-    confidential: object.kind === Secrets.kind,
-  });
+  const [problem] = manifestProblems(
+    {
+      value,
+      locate: (path) => `${locate(path)}: ${z.core.toDotPath(path)}`,
+      confidential: object.kind === Secrets.kind,
+    },
+    expansion,
+  );
   if (problem) {
-    const isOfTemplate = templateProblems(value).length > 0;
+    const isOfTemplate = templateProblems(value, new Expansion('UserCluster')).length > 0;
     throw new Error(isOfTemplate ? `${problem}. If the file is no template, pass --literal.` : problem);
   }
   const metadata = Object.entries(object.metadata).filter(([field]) => !SERVER_METADATA.includes(field));

@@ -44,7 +44,6 @@ describe('the objects', () => {
     ['no name', `${HEAD}---\napiVersion: v1\nkind: Pod\nmetadata: {}`, 'f.yaml:7: metadata.name: is required'],
     ['an unknown value', `${HEAD}data:\n  a: \${{ github.sha }}`, /^f\.yaml:5: data\.a: "github\.sha".*--literal/],
     ['one object twice', `${HEAD}---\n${HEAD}data: {}`, 'f.yaml:5: ConfigMap a is also at f.yaml:1. Keep one.'],
-    ['too many', `${HEAD}---\n`.repeat(1001), 'holds 1001 objects, and a set may have 1000'],
   ])('%s is refused', (_, text, message) => {
     expect(() => read(text)).toThrow(message);
   });

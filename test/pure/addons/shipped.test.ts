@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { problemsOf } from '../../../src/api/problems.ts';
 import { ResourceSets } from '../../../src/api/resource-set.ts';
 import { readShipped } from '../../../src/documents/shipped.ts';
-import { inlineManifests, manifestProblems } from '../../../src/landscape/sets/render.ts';
+import { inlineManifests, setProblems } from '../../../src/landscape/sets/render.ts';
 import { selects } from '../../../src/landscape/sets/selection.ts';
 import { VALUES } from '../../../src/landscape/sets/values.ts';
 import { cluster } from '../../support/objects.ts';
@@ -14,7 +14,7 @@ const page = await readFile(new URL('../../../docs/resource-sets.md', import.met
 
 test('the shipped sets are valid', () => {
   expect(sets.flatMap(({ spec }) => problemsOf(ResourceSets.spec, spec))).toEqual([]);
-  expect(sets.flatMap(inlineManifests).flatMap(manifestProblems)).toEqual([]);
+  expect(sets.flatMap((set) => setProblems(set, inlineManifests(set)))).toEqual([]);
 });
 
 test.each([

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, truncateSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { LIMITS } from '../../../src/documents/limits.ts';
+import { FILE_LIMITS } from '../../../src/documents/limits.ts';
 import { readDocumentFiles } from '../../../src/documents/reader.ts';
 
 let dir: string;
@@ -58,7 +58,7 @@ test.each([
     'is too large',
     (path: string) => {
       writeFileSync(path, '');
-      truncateSync(path, LIMITS.bytes + 1);
+      truncateSync(path, FILE_LIMITS.bytes + 1);
     },
     'larger than 64 MiB',
   ],

@@ -1,5 +1,5 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { LIMITS } from '../../../src/documents/limits.ts';
+import { describe, expect, test } from 'vitest';
+import { FILE_LIMITS, Meter } from '../../../src/documents/limits.ts';
 import { readDocuments } from '../../../src/documents/reader.ts';
 
 const values = (text: string) => readDocuments(text, 'f.yaml').map(({ value }) => value);
@@ -137,23 +137,21 @@ describe('refusals', () => {
 
   // Lowered, since millions take seconds to parse.
   test.each([
-    ['nodes', 9, 'a: [1, {}]\nb:\n- c\n- ~', '\n---\n', /^f\.yaml:\d: more than .* keys and values; split/],
+    ['nodes', 9, 'a: [1, {}]\nb:\n- c\n- ~', '\n---\n', /^f\.yaml:\d: more than .* keys and values in all/],
     [
       'documents',
       3,
       'a: 1\n---\nkind: List\nitems:\n- b\n- c',
       '\n- d',
-      /^f\.yaml: more than .* documents or items; split/,
+      /^f\.yaml: more than .* documents or items in all/,
     ],
   ])('one past the limit on %s', (name, limit, text, more, message) => {
-    const real = LIMITS[name];
-    onTestFinished(() => void Object.assign(LIMITS, { [name]: real }));
-    Object.assign(LIMITS, { [name]: limit });
-    expect(() => values(text)).not.toThrow();
-    expect(() => values(text + more)).toThrow(message);
+    const limited = () => ({ meter: new Meter({ ...FILE_LIMITS, [name]: limit }) });
+    expect(() => readDocuments(text, 'f.yaml', limited())).not.toThrow();
+    expect(() => readDocuments(text + more, 'f.yaml', limited())).toThrow(message);
   });
 
   test('too much text', () => {
-    expect(() => values('#'.repeat(LIMITS.bytes + 1))).toThrow('f.yaml: larger than 64 MiB');
+    expect(() => values('#'.repeat(FILE_LIMITS.bytes + 1))).toThrow('f.yaml: larger than 64 MiB');
   });
 });

@@ -5,7 +5,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { readFileObjects } from '../../../src/audit/files/read.ts';
 import { selectContext } from '../../../src/kube/kubeconfig.ts';
 import { readConfig, readConfigFiles } from '../../../src/state/config-sources.ts';
-import { readSource, sourceRef } from '../../../src/state/set-sources.ts';
+import { readSources } from '../../../src/state/set-sources.ts';
 import { readPublished } from '../../../src/sync/addons/input.ts';
 
 // Every way in which a user's file comes in treats its bytes alike.
@@ -23,7 +23,8 @@ const values = (documents) => documents.map(({ value }) => value);
 
 async function fromSource(sort, bytes) {
   const state = { secrets: holding('data', bytes), configMaps: holding('binaryData', bytes) };
-  const { manifests, problem } = await readSource(sourceRef({ [sort]: { namespace: 'a', name: 'b' } }), state);
+  const from = [{ [sort]: { namespace: 'a', name: 'b' } }];
+  const [{ manifests, problem }] = await readSources({ spec: { from } }, state);
   if (problem) throw new Error(problem);
   return values(manifests);
 }
@@ -63,5 +64,11 @@ test("an addon's files may have 16 MiB together", async () => {
   const location = mkdtempSync(join(dir, 'addon-'));
   saved(Buffer.from(OBJECT), location, 'a.yaml');
   saved(Buffer.alloc(16 * 2 ** 20 - Buffer.byteLength(OBJECT) + 1, '#'), location, 'b.yaml');
-  await expect(readPublished({ location })).rejects.toThrow(`${location}: larger than 16 MiB`);
+  await expect(readPublished({ location })).rejects.toThrow(`${location}/b.yaml: larger than 16 MiB in all`);
+});
+
+test("the config's files may have 1 MiB together", async () => {
+  const folder = mkdtempSync(join(dir, 'config-'));
+  for (const name of ['a.yaml', 'b.yaml']) saved(Buffer.from(`${CONFIG}#${'x'.repeat(2 ** 19)}`), folder, name);
+  await expect(readConfigFiles([folder])).rejects.toThrow('b.yaml: larger than 1 MiB in all');
 });
