@@ -12,6 +12,7 @@ import { type Contents, contentsOf } from './contents.ts';
 import { Holds } from './holds.ts';
 import { LiveConfig } from './live-config.ts';
 import { explainMissingKinds } from './snapshot.ts';
+import { SourceProtection } from './source-protection.ts';
 
 /** What the webhooks and controllers of one process share. */
 export interface State {
@@ -24,6 +25,7 @@ export interface State {
   admitted: AdmittedWrites;
   secrets: Contents<Secret>;
   configMaps: Contents<ConfigMap>;
+  sourceProtection: SourceProtection;
   config: LiveConfig;
   events: EventRecorder;
   log: Logger;
@@ -78,6 +80,7 @@ export async function followLandscape(
     holds,
     admitted,
     ...contentsOf(client, cache),
+    sourceProtection: new SourceProtection(client, cache, log),
     config,
     events,
     log,

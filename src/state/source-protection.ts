@@ -1,0 +1,94 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { AdmissionPolicies, AdmissionPolicyBindings } from '../api/admission-policy.ts';
+import { headOf } from '../api/definition.ts';
+import type { Kind } from '../api/meta.ts';
+import { type ResourceSet, ResourceSets } from '../api/resource-set.ts';
+import { unlessAborted } from '../kube/abort.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { Informer } from '../kube/informer.ts';
+import { type Outcome, WorkQueue } from '../kube/queue.ts';
+import { SOURCE_POLICY, sourcePolicy } from '../landscape/sets/source-policy.ts';
+import type { Cache } from './cache.ts';
+
+/** An API server reloads its admission policies once a second, and does not tell when it has. */
+const POLICY_RELOAD_MS = 1200;
+/** An admitted set that has not been stored by then was refused by someone else. */
+const ARRIVAL_MS = 40_000;
+
+const REF = { name: SOURCE_POLICY };
+const BINDING = {
+  ...headOf(AdmissionPolicyBindings, REF),
+  spec: { policyName: SOURCE_POLICY, validationActions: ['Deny'] },
+};
+
+/** Keeps the admission policy that protects the sets' sources. The API server enforces it, also while Berth is down. */
+export class SourceProtection {
+  /** Sets that are being admitted, by name. */
+  readonly #arriving = new Map<string, { set: ResourceSet; until: number }>();
+  /** Writes take turns, so that an older policy never replaces a newer one. */
+  #writing: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly client: KubeClient,
+    private readonly cache: Cache,
+    private readonly log: Logger,
+  ) {}
+
+  /** For admission. Resolves when the set's sources are protected, so that nobody can slip a change in behind it. */
+  async extendTo(set: ResourceSet): Promise<void> {
+    this.#arriving.set(set.metadata.name, { set, until: performance.now() + ARRIVAL_MS });
+    await this.cache.filled(ResourceSets);
+    await this.#write();
+    await setTimeout(POLICY_RELOAD_MS);
+  }
+
+  /** Follows the stored sets, and repairs the policy, until `signal` aborts. */
+  async keep(signal: AbortSignal): Promise<void> {
+    const { client, cache, log } = this;
+    const scope = { log, fieldSelector: `metadata.name=${SOURCE_POLICY}` };
+    const informers = [AdmissionPolicies, AdmissionPolicyBindings].map(
+      (kind: Kind) => new Informer(client, { ...kind, metadataOnly: true }, scope),
+    );
+    const reconcile = async (): Promise<Outcome> => {
+      const exists = informers.some((informer) => informer.values().length > 0);
+      if (exists || sourcePolicy(this.#sets())) await this.#write();
+      return this.#arriving.size > 0 ? { againAfterMs: ARRIVAL_MS } : undefined;
+    };
+    const queue = new WorkQueue({ name: 'source-policy', log, workers: 1, reconcile });
+    const started = Promise.all([cache.filled(ResourceSets), ...informers.map((informer) => informer.start(signal))]);
+    await unlessAborted(started, signal).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    });
+    for (const informer of informers) informer.onChange(() => queue.add(SOURCE_POLICY));
+    cache.watch(ResourceSets, signal, ({ key, object, previous }) => {
+      const admitted = this.#arriving.get(key)?.set.metadata;
+      if (admitted && admitted.uid === object.metadata.uid && admitted.generation === object.metadata.generation) {
+        this.#arriving.delete(key);
+      }
+      if (object.spec.from || previous?.spec.from) queue.add(SOURCE_POLICY);
+    });
+    queue.add(SOURCE_POLICY);
+    await queue.run(signal);
+  }
+
+  #sets(): ResourceSet[] {
+    for (const [name, { until }] of this.#arriving) if (until <= performance.now()) this.#arriving.delete(name);
+    return [...this.cache.of(ResourceSets).values(), ...[...this.#arriving.values()].map(({ set }) => set)];
+  }
+
+  #write(): Promise<void> {
+    const written = this.#writing.then(async () => {
+      const policy = sourcePolicy(this.#sets());
+      if (policy) {
+        await this.client.apply(AdmissionPolicies, policy);
+        await this.client.apply(AdmissionPolicyBindings, BINDING);
+      } else {
+        await this.client.delete(AdmissionPolicyBindings, REF);
+        await this.client.delete(AdmissionPolicies, REF);
+      }
+    });
+    this.#writing = written.catch(() => {});
+    return written;
+  }
+}
