@@ -2,10 +2,18 @@ import { Purposes } from '../api/purpose.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { Discovery } from '../kube/discovery.ts';
 import { isIsolated, tenantOf } from '../landscape/nodes/tenants.ts';
-import { AUDITED_KINDS, NotInstalled, readObjects, readPopulation, readTenantNamespaces } from '../state/snapshot.ts';
+import {
+  AUDITED_KINDS,
+  ignoreUnreadable,
+  NotInstalled,
+  readObjects,
+  readPopulation,
+  readTenantNamespaces,
+} from '../state/snapshot.ts';
 import { reportIn } from './in-namespace.ts';
 import { Inventory } from './inventory.ts';
 import { auditLive, type Report } from './report.ts';
+import { NODES_UNREAD } from './unchecked.ts';
 
 export async function readInventory(client: KubeClient): Promise<Inventory> {
   return new Inventory(Date.now(), await readObjects(client, AUDITED_KINDS));
@@ -20,7 +28,9 @@ export async function auditCluster(client: KubeClient, only?: string): Promise<R
     if (!isolates || !(error instanceof NotInstalled) || (await servesPurposes(client))) throw error;
     return new Inventory(Date.now());
   });
-  const report = auditLive(inventory, isolates ? await readPopulation(client, namespaces) : undefined);
+  const population = isolates ? await readPopulation(client, namespaces).catch(ignoreUnreadable) : undefined;
+  const report = auditLive(inventory, population);
+  if (isolates && !population) report.unchecked.push(`Node isolation was not checked: ${NODES_UNREAD}`);
   return only ? reportIn(only, report, inventory.landscape) : report;
 }
 

@@ -12,6 +12,7 @@ import { mixingIn } from './findings/nodes.ts';
 import { noticesIn } from './findings/notices.ts';
 import { violationsIn } from './findings/violations.ts';
 import { Inventory, idOf, sortedBy } from './inventory.ts';
+import { uncheckedRules } from './unchecked.ts';
 
 /** What `berth audit -o json` prints. Fields may be added, never removed. */
 export interface Report {
@@ -23,6 +24,8 @@ export interface Report {
   placements: Outcome[];
   access: Access[];
   clusters: ClusterPicture[];
+  /** A sentence for each check that the caller's rights did not allow. */
+  unchecked: string[];
 }
 
 export interface ClusterPicture {
@@ -89,6 +92,7 @@ function reportOn(inventory: Inventory, mode: Report['mode'], found: Finding[], 
     placements,
     access: accessIn(inventory),
     clusters: clusters.map((cluster) => pictureOf(cluster, landscape)),
+    unchecked: uncheckedRules(inventory),
   };
 }
 

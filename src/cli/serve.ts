@@ -19,6 +19,7 @@ import { type Address, formatAddress, type Listener } from '../kube/listener.ts'
 import { serveProbes } from '../kube/probes.ts';
 import { followConfigMap } from '../state/config-sources.ts';
 import { configOrLastGood, keepLastGoodConfig } from '../state/last-good-config.ts';
+import { publishOutlines } from '../state/outlines.ts';
 import { followLandscape, type State } from '../state/state.ts';
 import { chooseControllers } from './controllers.ts';
 import { SERVE_DEFAULTS, type ServeOptions } from './serve-options.ts';
@@ -69,6 +70,7 @@ export async function serve(
     const secrets = new PathSecrets(registrations, log, following.signal);
     certificate = serving;
     controllers.push((_state, leading) => serving.keep(leading));
+    controllers.push((_state, leading) => state.sourceProtection.keep(leading), publishOutlines);
     controllers.push((_state, leading) => secrets.keepReplacing(leading, options.pathSecretMs));
     if (config) {
       state.config.load(config);

@@ -12,6 +12,7 @@ import { hasStatus, isNotFound } from '../kube/errors.ts';
 import { INDEXED_KINDS, index } from '../landscape/indexing.ts';
 import { Landscape } from '../landscape/landscape.ts';
 import type { Population } from '../landscape/nodes/census.ts';
+import { findOutlines, outlinesIn } from './outlines.ts';
 
 /** The kinds that an audit reads. */
 export const AUDITED_KINDS: readonly Kind[] = [
@@ -53,11 +54,14 @@ export async function readLandscape(client: KubeClient): Promise<Landscape> {
   return landscape;
 }
 
+/** Sets and providers come in outline for whoever may not read them whole. */
 export async function readObjects(client: KubeClient, kinds: readonly Kind[]): Promise<KubeObject[]> {
-  const lists = await Promise.all(kinds.map((kind) => client.list(kind, { transform: withoutManagedFields }))).catch(
-    explainMissingKinds,
-  );
-  return lists.flatMap(({ items }) => items);
+  const read = (kind: Kind): Promise<KubeObject[]> =>
+    client.list(kind, { transform: withoutManagedFields }).then(
+      ({ items }) => items,
+      async (error: unknown) => outlinesIn(await findOutlines(client, kind, error), kind),
+    );
+  return (await Promise.all(kinds.map(read)).catch(explainMissingKinds)).flat();
 }
 
 export function readTenantNamespaces(client: KubeClient): Promise<KubeObject[]> {

@@ -2,6 +2,7 @@ import { ClusterRequests } from '../../api/cluster-request.ts';
 import { isA, keyOf, type NamespacedName } from '../../api/meta.ts';
 import { Pods } from '../../api/workloads.ts';
 import type { KubeClient } from '../../kube/client.ts';
+import { hasStatus } from '../../kube/errors.ts';
 import { INDEXED_KINDS } from '../../landscape/indexing.ts';
 import { didYouMean } from '../../landscape/phrases.ts';
 import { formatViolation } from '../../landscape/rules/rule.ts';
@@ -9,6 +10,7 @@ import { readLandscape, readObjects, readPopulation, readTenantNamespaces } from
 import type { FileObject } from '../files/objects.ts';
 import { rehearse } from '../files/rehearsal.ts';
 import { Inventory } from '../inventory.ts';
+import { NODES_UNREAD } from '../unchecked.ts';
 import { explainPod, type PodExplanation } from './pod.ts';
 import { explainRequest, type RequestExplanation } from './request.ts';
 
@@ -68,7 +70,9 @@ export function explainFiles(files: FileObject[], inventory: Inventory, all = fa
 }
 
 export async function explainStoredPod(client: KubeClient, ref: NamespacedName): Promise<PodExplanation> {
-  const pod = await client.get(Pods, ref);
+  const pod = await client.get(Pods, ref).catch((error: unknown) => {
+    throw hasStatus(error, 403) ? new Error(`Pod ${keyOf(ref)} cannot be explained: ${NODES_UNREAD}`) : error;
+  });
   if (!pod) throw new Error(`There is no Pod ${keyOf(ref)}. --kubeconfig must name the cluster that the pod is in.`);
   return explainPod(pod, await readPopulation(client, await readTenantNamespaces(client)));
 }

@@ -11,6 +11,7 @@ import type { Violation } from '../../landscape/rules/rule.ts';
 import { isBuiltIn } from '../../landscape/rules/rules.ts';
 import { Usage } from '../../landscape/usage.ts';
 import { View } from '../../landscape/view.ts';
+import { isOutline } from '../../state/outlines.ts';
 import type { Inventory } from '../inventory.ts';
 import { type Finding, findingOf, notice } from './finding.ts';
 
@@ -23,7 +24,9 @@ export function* violationsIn(inventory: Inventory): Generator<Finding[]> {
     if (isA(ClusterRequests, object)) continue;
     // What is on its way out answers only for leaving while it is in use.
     const violations = isTerminating(object) ? check('removal', object, view) : checkObject(object, view);
-    yield violations.map((violation) => findingOf(violation, object, landscape));
+    // An expression may ask about any field.
+    const certain = isOutline(object) ? violations.filter(({ rule }) => isBuiltIn(rule)) : violations;
+    yield certain.map((violation) => findingOf(violation, object, landscape));
   }
   for (const cluster of landscape.clusters.values()) yield* grantsOn(cluster, view);
   for (const request of landscape.requests.values()) {

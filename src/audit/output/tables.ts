@@ -10,7 +10,7 @@ export interface Section {
   rows: string[][];
 }
 
-export function sectionsOf({ findings, placements, access }: Report): Section[] {
+export function sectionsOf({ findings, placements, access, unchecked }: Report): Section[] {
   const located = findings.some(({ source }) => source);
   const common = ['OBJECT', ...(located ? ['SOURCE'] : []), 'MESSAGE'];
   const cells = ({ object, source = '', message, advice }: Finding): string[] => [
@@ -50,6 +50,7 @@ export function sectionsOf({ findings, placements, access }: Report): Section[] 
         rights.join(', '),
       ]),
     },
+    { title: 'Not checked', header: ['NOT CHECKED'], rows: unchecked.map((sentence) => [sentence]) },
   ];
   return sections.filter(({ rows }) => rows.length > 0);
 }

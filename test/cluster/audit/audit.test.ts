@@ -20,7 +20,7 @@ import { cluster, namespace, needs, provider, purpose, request } from '../../sup
 
 let land: TestLandscape;
 let state: State;
-/** The flag for a kubeconfig with the shipped read-only role, and nothing else. */
+/** The flag for a kubeconfig with the shipped read-only roles, and nothing else. */
 let auditor: string;
 
 const held = { finalizers: ['example.com/held'] };
@@ -46,6 +46,7 @@ beforeAll(async () => {
   await succeeds('delete validatingwebhookconfiguration/berth mutatingwebhookconfiguration/berth');
   await succeeds('create serviceaccount auditor');
   await succeeds('create clusterrolebinding reader --clusterrole=berth-auditor --serviceaccount=default:auditor');
+  await succeeds('create clusterrolebinding nodes --clusterrole=berth-node-auditor --serviceaccount=default:auditor');
   const token = (await succeeds('create token auditor')).trim();
   const ca = Buffer.from(land.plane.ca).toString('base64');
   const file = join(land.plane.dir, 'auditor.json');

@@ -1,0 +1,19 @@
+import { counted, listed } from '../landscape/phrases.ts';
+import { isOutline } from '../state/outlines.ts';
+import type { Inventory } from './inventory.ts';
+
+export const NODES_UNREAD = 'you may not list nodes and pods. Ask for the ClusterRole berth-node-auditor.';
+
+/** A sentence for each rule of a Policy that is about objects which were read only in outline. */
+export function uncheckedRules(inventory: Inventory): string[] {
+  const outlined = inventory.all().filter(isOutline);
+  const rules = [...inventory.landscape.policies.values()].flatMap(({ spec }) => spec.rules ?? []);
+  return rules.flatMap(({ name, kinds = [] }) => {
+    const counts = kinds.flatMap((kind) => {
+      const { length } = outlined.filter((object) => object.kind === kind);
+      return length > 0 ? counted(length, kind) : [];
+    });
+    if (counts.length === 0) return [];
+    return `Rule ${name} was not checked on ${listed(counts, counts.length)}: you may read only their outlines.`;
+  });
+}
