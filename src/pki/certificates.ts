@@ -78,7 +78,7 @@ export function isDueForRenewal(cert: string, now: Date = new Date()): boolean {
 }
 
 /** Loaded on first use, because most of Berth's processes never sign anything. */
-async function loadX509(): Promise<typeof X509> {
+export async function loadX509(): Promise<typeof X509> {
   await import('reflect-metadata');
   return import('@peculiar/x509');
 }
