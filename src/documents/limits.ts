@@ -35,6 +35,9 @@ export const FILE_LIMITS: Limits = {
   advice: 'Give fewer or smaller files',
 };
 
+/** Finding a line takes several times the memory of the values. In a larger input, a message names only the file. */
+export const MAX_NODES_WITH_LINES = heapBytes / 800;
+
 /** For Berth's config, or a kubeconfig in a Secret: what one ConfigMap holds. */
 export const SETTINGS_LIMITS: Limits = {
   bytes: MIB,

@@ -12,8 +12,8 @@ const COLON = /[ \t]*:/y;
 export class LineIndex {
   readonly #documents: Node[] = [];
   readonly #open: { line: number; children: Node[] }[] = [];
-  /** For each parsed object or array, the line of each of its keys. */
-  readonly #lines = new Map<unknown, Map<string, number>>();
+  /** For each parsed object or array, the line of each of its keys or items. */
+  readonly #lines = new Map<unknown, Map<string, number> | number[]>();
 
   observe(event: EventType, state: State): void {
     if (event === 'open') {
@@ -34,7 +34,8 @@ export class LineIndex {
   lineOf(document: number, path: readonly PropertyKey[]): number {
     let { line, value } = this.#documents[document] ?? { line: 1, value: null };
     for (const step of path) {
-      const found = this.#lines.get(value)?.get(String(step));
+      const lines = this.#lines.get(value);
+      const found = Array.isArray(lines) ? lines[Number(step)] : lines?.get(String(step));
       if (found === undefined) break;
       line = found;
       value = (value as Record<PropertyKey, unknown>)[step];
@@ -48,13 +49,13 @@ function keyLines(children: Node[]): Map<string, number> {
 }
 
 /** The parser reports no node for an empty item, so items are matched by value. */
-function itemLines(items: unknown[], children: Node[]): Map<string, number> {
-  const lines = new Map<string, number>();
+function itemLines(items: unknown[], children: Node[]): number[] {
+  const lines: number[] = [];
   let next = 0;
   for (const [index, item] of items.entries()) {
     const child = children[next];
     if (!child || child.value !== item) continue;
-    lines.set(String(index), child.line);
+    lines[index] = child.line;
     next++;
   }
   return lines;

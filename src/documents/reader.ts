@@ -2,7 +2,7 @@ import { type LoadOptions, loadAll, YAMLException } from 'js-yaml';
 import { KUBECTL_SCHEMA, refuseMappingAsKey } from './dialect.ts';
 import { decodeText, listFiles, readFileBytes, sizeOf } from './files.ts';
 import { LimitGuard } from './limit-guard.ts';
-import { FILE_LIMITS, MAX_DEPTH, Meter, OverLimit } from './limits.ts';
+import { FILE_LIMITS, MAX_DEPTH, MAX_NODES_WITH_LINES, Meter, OverLimit } from './limits.ts';
 import { LineIndex } from './line-index.ts';
 
 /** One YAML or JSON document, or one item of a `kind: List`. */
@@ -37,6 +37,7 @@ export function readDocuments(
   const documents: Document[] = [];
   for (const [index, value] of parseValues(text, source, { confidential, meter }).entries()) {
     const locate = (path: readonly PropertyKey[]): string => {
+      if (meter.used.nodes > MAX_NODES_WITH_LINES) return source;
       lines ??= indexLines(text);
       return `${source}:${lines.lineOf(index, path)}`;
     };
