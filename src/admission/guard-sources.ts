@@ -3,12 +3,21 @@ import type { KubeObject } from '../api/meta.ts';
 import { isA } from '../api/meta.ts';
 import { type ResourceSet, ResourceSets } from '../api/resource-set.ts';
 import { sourcesOf } from '../landscape/sets/source-policy.ts';
+import type { State } from '../state/state.ts';
 import type { Guard } from './guard.ts';
+import type { Call } from './review.ts';
 
-/** Sees to it that only a set's authors decide what it holds. It comes last, since it acts on a set that is accepted. */
-export const guardSources: Guard = async ({ object, before, dryRun }, state) => {
+/** Starts to protect the sources that a set names anew. That takes a second, in which their content can be checked. */
+export async function protectSources({ object, before, dryRun }: Call, state: State): Promise<void> {
+  if (!dryRun && isA(ResourceSets, object) && namesNewSource(object, before)) {
+    await state.sourceProtection.extendTo(object);
+  }
+}
+
+/** Sees to it that only a set's authors decide what it holds. It comes last, so that no refusal waits for it. */
+export const guardSources: Guard = async ({ object }, state) => {
   if (!isA(ResourceSets, object)) return undefined;
-  if (!dryRun && namesNewSource(object, before)) await state.sourceProtection.extendTo(object);
+  await state.sourceProtection.inForceFor(object);
   return { warnings: tenantKeysIn(object).map(chosenByTenants) };
 };
 

@@ -26,6 +26,7 @@ const BINDING = {
 export class SourceProtection {
   /** Sets that are being admitted, by name. */
   readonly #arriving = new Map<string, { set: ResourceSet; until: number }>();
+  readonly #reloads = new WeakMap<ResourceSet, Promise<void>>();
   /** Writes take turns, so that an older policy never replaces a newer one. */
   #writing: Promise<unknown> = Promise.resolve();
 
@@ -35,12 +36,17 @@ export class SourceProtection {
     private readonly log: Logger,
   ) {}
 
-  /** For admission. Resolves when the set's sources are protected, so that nobody can slip a change in behind it. */
+  /** For admission. The policy covers the set's sources before the set is stored, so no change slips in behind it. */
   async extendTo(set: ResourceSet): Promise<void> {
     this.#arriving.set(set.metadata.name, { set, until: performance.now() + ARRIVAL_MS });
     await this.cache.filled(ResourceSets);
     await this.#write();
-    await setTimeout(POLICY_RELOAD_MS);
+    this.#reloads.set(set, setTimeout(POLICY_RELOAD_MS));
+  }
+
+  /** Resolves when the API servers enforce what `extendTo` wrote for this set, if anything. */
+  async inForceFor(set: ResourceSet): Promise<void> {
+    await this.#reloads.get(set);
   }
 
   /** Follows the stored sets, and repairs the policy, until `signal` aborts. */
