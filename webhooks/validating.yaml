@@ -61,6 +61,11 @@ webhooks:
         apiVersions: [v1alpha1]
         resources: [clusters, clusterrequests, accessrequests, clusterprofiles, clusterproviders, purposes, policies]
         operations: [UPDATE, DELETE]
+      # A set that is deleted unchecked takes nothing with it: sync looks for the confirmation itself.
+      - apiGroups: [landscape.openmcp.cloud]
+        apiVersions: [v1alpha1]
+        resources: [resourcesets]
+        operations: [DELETE]
     matchConditions:
       - name: deleting
         expression: request.operation == 'DELETE' || has(oldObject.metadata.deletionTimestamp)

@@ -285,7 +285,7 @@ spec:
                     pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                 prune:
                   description: Kinds that are deleted when they leave the set, although that deletes what they hold.
-                  maxItems: 3
+                  maxItems: 4
                   type: array
                   items:
                     type: string
@@ -293,6 +293,15 @@ spec:
                       - CustomResourceDefinition
                       - Namespace
                       - PersistentVolumeClaim
+                      - PersistentVolume
                 adopt:
-                  description: "With false, an object that Berth did not create is reported and left alone. Default: true."
+                  description: What becomes of an object that exists already. With true it is overwritten, with false left alone. Unset, it is shared if no other manager's value would change. It is never deleted.
                   type: boolean
+                recreate:
+                  description: "Kinds that are deleted and made again when an immutable field changes. Default: Jobs, role bindings, immutable ConfigMaps and Secrets, and the class kinds."
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 63
+                    pattern: ^[A-Z][A-Za-z0-9]*$

@@ -138,6 +138,70 @@ spec:
                   description: 'The one process that writes to the cluster: fleet, or a "berth sync".'
                   type: string
                   maxLength: 32768
+                holdings:
+                  description: The sets that the cluster has, and which of them are to go.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - set
+                      - target
+                      - state
+                    properties:
+                      set:
+                        type: string
+                        description: The name of the set.
+                        maxLength: 32768
+                      target:
+                        type: string
+                        enum:
+                          - UserCluster
+                          - ClusterNamespace
+                        description: Where its objects are.
+                      state:
+                        type: string
+                        enum:
+                          - Installed
+                          - Uninstalling
+                          - LeftBehind
+                        description: A set that no longer reaches the cluster is Uninstalling if that was confirmed, and else LeftBehind.
+                      selection:
+                        description: A hash of the set's selection when it last reached the cluster.
+                        type: string
+                        maxLength: 32768
+                      contents:
+                        description: What the set had in it then.
+                        type: string
+                        enum:
+                          - None
+                          - Certificates
+                          - Objects
+                      isolatedFor:
+                        description: The purposes whose nodeIsolation brought it then.
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 32768
+                        maxItems: 20000
+                      disabled:
+                        description: The Cluster's label that disables the set is there, and has had no effect.
+                        type: boolean
+                      prune:
+                        description: A deleted set's last spec.prune.
+                        maxItems: 4
+                        type: array
+                        items:
+                          type: string
+                          enum:
+                            - CustomResourceDefinition
+                            - Namespace
+                            - PersistentVolumeClaim
+                            - PersistentVolume
+                      message:
+                        description: Why it is left behind, and what to do.
+                        type: string
+                        maxLength: 32768
+                  maxItems: 20000
                 userCluster:
                   description: The sets that go into the cluster.
                   type: object
@@ -240,6 +304,16 @@ spec:
                             maxLength: 32768
                           keep:
                             description: It stays in the cluster when it leaves the set.
+                            type: boolean
+                          origin:
+                            description: Whether Berth made the object with this uid. Only one that it made is ever deleted.
+                            type: string
+                            enum:
+                              - Created
+                              - Adopted
+                              - Unknown
+                          leftBehind:
+                            description: No set has it any more, and nobody has confirmed that it is to go.
                             type: boolean
                       maxItems: 20000
                 clusterNamespace:
@@ -344,5 +418,15 @@ spec:
                             maxLength: 32768
                           keep:
                             description: It stays in the cluster when it leaves the set.
+                            type: boolean
+                          origin:
+                            description: Whether Berth made the object with this uid. Only one that it made is ever deleted.
+                            type: string
+                            enum:
+                              - Created
+                              - Adopted
+                              - Unknown
+                          leftBehind:
+                            description: No set has it any more, and nobody has confirmed that it is to go.
                             type: boolean
                       maxItems: 20000

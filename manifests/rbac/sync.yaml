@@ -14,10 +14,10 @@ rules:
   - apiGroups: [landscape.openmcp.cloud]
     resources: [resourcesyncs/status]
     verbs: [update]
-  # Sync reaches a cluster as everyone does.
+  # Sync reaches a cluster as everyone does, and asks again if the cluster refuses its token.
   - apiGroups: [clusters.openmcp.cloud]
     resources: [accessrequests]
-    verbs: [get, list, watch, create, delete]
+    verbs: [get, list, watch, create, patch, delete]
   # A cluster's own namespace goes with the cluster.
   - apiGroups: [""]
     resources: [namespaces]

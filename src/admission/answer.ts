@@ -8,6 +8,8 @@ export interface Trail {
   /** Each violated rule with what became of it, such as `known-purpose=Warn`. */
   rules?: string;
   cluster?: string;
+  /** The sets that a confirmed write takes off clusters, and those clusters. */
+  uninstalls?: string;
   /** The name that Berth gave a request with `generateName`. */
   name?: string;
 }

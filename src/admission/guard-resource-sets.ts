@@ -5,8 +5,10 @@ import type { Problem } from '../api/problems.ts';
 import { ADDON_PREFIX, MAX_OBJECTS_PER_SET, type ResourceSet, ResourceSets } from '../api/resource-set.ts';
 import { isAllowed } from '../kube/authorization.ts';
 import { Discovery } from '../kube/discovery.ts';
+import { contentsOf } from '../landscape/sets/confirmation.ts';
 import { cycleThrough } from '../landscape/sets/order.ts';
 import { inlineManifests, type Manifest, manifestProblems } from '../landscape/sets/render.ts';
+import { selects } from '../landscape/sets/selection.ts';
 import { templateProblems } from '../landscape/sets/template.ts';
 import { readSource, sourceRef } from '../state/set-sources.ts';
 import type { State } from '../state/state.ts';
@@ -34,12 +36,8 @@ export const guardResourceSets: Guard = async ({ object, before, user }, state) 
   return { problems: problems.length > 0 ? problems : await contentProblems(object, state) };
 };
 
-async function addonLabelProblems(
-  { metadata }: Cluster,
-  before: KubeObject | undefined,
-  state: State,
-): Promise<Problem[]> {
-  const changed = Object.entries(metadata.labels ?? {}).filter(
+async function addonLabelProblems(cluster: Cluster, before: KubeObject | undefined, state: State): Promise<Problem[]> {
+  const changed = Object.entries(cluster.metadata.labels ?? {}).filter(
     ([key, value]) => key.startsWith(ADDON_PREFIX) && value !== 'enabled' && before?.metadata.labels?.[key] !== value,
   );
   const problems = changed.map(async ([key, value]): Promise<Problem[]> => {
@@ -47,7 +45,9 @@ async function addonLabelProblems(
     if (value !== 'disabled') return [{ path, message: `must be enabled or disabled, not "${value}"` }];
     const set = await state.client.get(ResourceSets, { name }, LIVE);
     const message = `ResourceSet ${name} is Required, and cannot be disabled. Only an Addon can. Remove the label`;
-    return set?.spec.mode === 'Required' ? [{ path, message }] : [];
+    // Where the set has nothing to give, the label uninstalls what was left behind.
+    const gives = set && contentsOf(set) !== 'None' && selects(set, cluster, state.landscape.purposes);
+    return gives && set.spec.mode === 'Required' ? [{ path, message }] : [];
   });
   return (await Promise.all(problems)).flat();
 }

@@ -1,6 +1,7 @@
 import type { Problem } from '../api/problems.ts';
 import type { Violation } from '../landscape/rules/rule.ts';
 import type { State } from '../state/state.ts';
+import type { Trail } from './answer.ts';
 import type { Call } from './review.ts';
 
 /** No Policy lowers these. */
@@ -9,10 +10,12 @@ export interface Objections {
   violations?: Violation[];
   /** Shown with an answer that admits. */
   warnings?: string[];
+  /** What the trail is to say of a write that is admitted. */
+  trail?: Pick<Trail, 'uninstalls'>;
 }
 
 /**
  * A check that cannot be a pure rule, because it depends on the caller or needs a read. It sees every create and
- * update with a well-formed spec, and passes over kinds that are not its own.
+ * update with a well-formed spec, or every delete, and passes over kinds that are not its own.
  */
 export type Guard = (call: Call, state: State) => Promise<Objections | undefined>;

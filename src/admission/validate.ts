@@ -10,15 +10,17 @@ import { View } from '../landscape/view.ts';
 import type { State } from '../state/state.ts';
 import { type Answer, denied } from './answer.ts';
 import { catchUp, settleDoubts } from './freshness.ts';
-import type { Guard } from './guard.ts';
+import type { Guard, Objections } from './guard.ts';
 import { guardAccess } from './guard-access.ts';
 import { guardPolicy } from './guard-policy.ts';
 import { guardResourceSets } from './guard-resource-sets.ts';
+import { guardSetsInUse } from './guard-sets-in-use.ts';
 import { refuseInput, specProblems } from './input.ts';
 import type { Call } from './review.ts';
 import { rulesOf } from './trail.ts';
 
-const GUARDS: readonly Guard[] = [guardAccess, guardResourceSets, guardPolicy];
+const GUARDS: readonly Guard[] = [guardAccess, guardResourceSets, guardPolicy, guardSetsInUse];
+const DELETION_GUARDS: readonly Guard[] = [guardSetsInUse];
 
 /** Judges the object as it will be stored, after every mutating webhook has had its say. */
 export async function validate(call: Call, state: State): Promise<Answer> {
@@ -28,11 +30,13 @@ export async function validate(call: Call, state: State): Promise<Answer> {
   const { landscape } = state;
   await catchUp(call, state);
   const warnings: string[] = [];
-  for (const guard of call.operation === 'DELETE' ? [] : GUARDS) {
+  const trail: Objections['trail'] = {};
+  for (const guard of call.operation === 'DELETE' ? DELETION_GUARDS : GUARDS) {
     const objections = await guard(call, state);
     if (objections?.problems?.length) return refuseInput(call, objections.problems);
     if (objections?.violations?.length) return denied(objections.violations);
     warnings.push(...(objections?.warnings ?? []));
+    Object.assign(trail, objections?.trail);
   }
 
   let violations = violationsOf(call, new View(landscape));
@@ -45,7 +49,7 @@ export async function validate(call: Call, state: State): Promise<Answer> {
   const refused = denials(violations, landscape);
   if (refused.length > 0) return denied(refused);
   if (!call.dryRun) remember(call, state);
-  const auditAnnotations = { verdict: 'admitted', rules: rulesOf(violations, landscape) } as const;
+  const auditAnnotations = { verdict: 'admitted', rules: rulesOf(violations, landscape), ...trail } as const;
   return { ...allowed([...warnings, ...warningsOf(violations, landscape)]), auditAnnotations };
 }
 

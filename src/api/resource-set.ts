@@ -7,11 +7,24 @@ import { labelSelector } from './selector.ts';
 /** Followed by a set's name, a label on a Cluster that says `enabled` or `disabled`. */
 export const ADDON_PREFIX = `addon.${BERTH_PREFIX}`;
 
+/** On a set or a Purpose: confirms a change that takes a set off clusters. Its value says which change. */
+export const UNINSTALL = `${BERTH_PREFIX}uninstall`;
+
+/** The value of `UNINSTALL` that confirms a deletion, and nothing else. */
+export const EVERYWHERE = 'all';
+
 /** Inline and from sources together. */
 export const MAX_OBJECTS_PER_SET = 1000;
 
 /** Deleting one of these deletes what it holds, so they are pruned only where a set says so. */
-export const KEPT_KINDS = ['CustomResourceDefinition', 'Namespace', 'PersistentVolumeClaim'] as const;
+export const KEPT_KINDS = [
+  'CustomResourceDefinition',
+  'Namespace',
+  'PersistentVolumeClaim',
+  'PersistentVolume',
+] as const;
+
+export const prunedKinds = z.array(z.enum(KEPT_KINDS)).max(KEPT_KINDS.length);
 
 export const target = z.enum(['UserCluster', 'ClusterNamespace']);
 export type Target = z.output<typeof target>;
@@ -97,15 +110,27 @@ const spec = z.object({
     .max(32)
     .optional()
     .describe('CAs that each cluster gets although no certificate names them, for a key that is never renewed.'),
-  prune: z
-    .array(z.enum(KEPT_KINDS))
-    .max(KEPT_KINDS.length)
+  prune: prunedKinds
     .optional()
     .describe('Kinds that are deleted when they leave the set, although that deletes what they hold.'),
   adopt: z
     .boolean()
     .optional()
-    .describe('With false, an object that Berth did not create is reported and left alone. Default: true.'),
+    .describe(
+      "What becomes of an object that exists already. With true it is overwritten, with false left alone. Unset, it is shared if no other manager's value would change. It is never deleted.",
+    ),
+  recreate: z
+    .array(
+      z
+        .string()
+        .max(63, { abort: true })
+        .regex(/^[A-Z][A-Za-z0-9]*$/, 'must be a kind, like Deployment'),
+    )
+    .max(32)
+    .optional()
+    .describe(
+      'Kinds that are deleted and made again when an immutable field changes. Default: Jobs, role bindings, immutable ConfigMaps and Secrets, and the class kinds.',
+    ),
 });
 
 export type ResourceSet = Resource<typeof spec>;

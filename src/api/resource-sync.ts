@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { commonStatus } from './conditions.ts';
 import { type Definition, namespacedRef, type Resource } from './definition.ts';
 import { BERTH_PREFIX } from './keys.ts';
+import { prunedKinds, type Target, target } from './resource-set.ts';
 
 export const SyncLabel = {
   /** On every synced object: its set. It narrows the watches, and never decides what is pruned. */
@@ -39,8 +40,32 @@ const entry = z.object({
   name: z.string().describe('Its name.'),
   uid: z.string().optional().describe('Absent until the object is known to be written.'),
   keep: z.boolean().optional().describe('It stays in the cluster when it leaves the set.'),
+  origin: z
+    .enum(['Created', 'Adopted', 'Unknown'])
+    .optional()
+    .describe('Whether Berth made the object with this uid. Only one that it made is ever deleted.'),
+  leftBehind: z.boolean().optional().describe('No set has it any more, and nobody has confirmed that it is to go.'),
 });
 export type InventoryEntry = z.output<typeof entry>;
+export type Origin = NonNullable<InventoryEntry['origin']>;
+
+const holding = z.object({
+  set: z.string().describe('The name of the set.'),
+  target: target.describe('Where its objects are.'),
+  state: z
+    .enum(['Installed', 'Uninstalling', 'LeftBehind'])
+    .describe('A set that no longer reaches the cluster is Uninstalling if that was confirmed, and else LeftBehind.'),
+  selection: z.string().optional().describe("A hash of the set's selection when it last reached the cluster."),
+  contents: z.enum(['None', 'Certificates', 'Objects']).optional().describe('What the set had in it then.'),
+  isolatedFor: z.array(z.string()).optional().describe('The purposes whose nodeIsolation brought it then.'),
+  disabled: z
+    .boolean()
+    .optional()
+    .describe("The Cluster's label that disables the set is there, and has had no effect."),
+  prune: prunedKinds.optional().describe("A deleted set's last spec.prune."),
+  message: z.string().optional().describe('Why it is left behind, and what to do.'),
+});
+export type Holding = z.output<typeof holding>;
 
 const setReport = z.object({
   name: z.string().describe('The name of the set.'),
@@ -71,10 +96,15 @@ const spec = z.object({ clusterRef: namespacedRef.describe('The Cluster.') });
 
 const status = commonStatus.extend({
   syncedBy: z.string().optional().describe('The one process that writes to the cluster: fleet, or a "berth sync".'),
+  holdings: z.array(holding).optional().describe('The sets that the cluster has, and which of them are to go.'),
   userCluster: targetStatus.optional().describe('The sets that go into the cluster.'),
   clusterNamespace: targetStatus.optional().describe("The sets that go into the cluster's own namespace."),
 });
 export type SyncStatus = z.output<typeof status>;
+
+export function inventoryIn(status: SyncStatus | undefined, where: Target): InventoryEntry[] {
+  return status?.[where === 'UserCluster' ? 'userCluster' : 'clusterNamespace']?.inventory ?? [];
+}
 
 export type ResourceSync = Resource<typeof spec, typeof status>;
 

@@ -13,6 +13,8 @@ export interface InformerOptions<T = KubeObject> extends Scope {
   pageSize?: number;
   /** Strips each object before it is stored. It must keep the name, namespace, uid and resourceVersion. */
   transform?: (object: T) => T;
+  /** Called whenever a filled cache stops following the server. It catches up by itself. */
+  onBreak?: () => void;
 }
 
 export type ChangeHandler<T> = (next: T | undefined, previous: T | undefined) => void;
@@ -29,6 +31,7 @@ export class Informer<T extends KubeObject> {
   readonly #silenceMs: number;
   readonly #pageSize: number | undefined;
   readonly #transform: (object: T) => T;
+  readonly #onBreak: (() => void) | undefined;
   readonly #store = new Store<T>();
   readonly #handlers = new Set<ChangeHandler<T>>();
   readonly #undelivered: Change<T>[] = [];
@@ -37,7 +40,7 @@ export class Informer<T extends KubeObject> {
   constructor(
     client: KubeClient,
     kind: Kind<T>,
-    { log, silenceMs = 60_000, pageSize, transform, ...scope }: InformerOptions<NoInfer<T>>,
+    { log, silenceMs = 60_000, pageSize, transform, onBreak, ...scope }: InformerOptions<NoInfer<T>>,
   ) {
     this.#client = client;
     this.#kind = kind;
@@ -45,6 +48,7 @@ export class Informer<T extends KubeObject> {
     this.#log = log.child({ informer: kind.kind });
     this.#silenceMs = silenceMs;
     this.#pageSize = pageSize;
+    this.#onBreak = onBreak;
     // The store would slim them too, but only once it has the whole list.
     this.#transform = transform ?? slim;
   }
@@ -126,6 +130,7 @@ export class Informer<T extends KubeObject> {
         // The server may come back on a restored etcd, where a watch from our position would be accepted and stay
         // silent. So only throttling, which a list would make worse, resumes without one.
         stale ||= !hasStatus(error, 429);
+        if (stale && !signal.aborted) this.#onBreak?.();
         await this.#backOff(error, signal);
       }
     }

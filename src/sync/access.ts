@@ -1,5 +1,6 @@
 import { type AccessRequest, AccessRequests } from '../api/access-request.ts';
 import { headOf } from '../api/definition.ts';
+import { Annotation } from '../api/keys.ts';
 import { isTerminating, keyOf, type NamespacedName } from '../api/meta.ts';
 import { SYNC_NAME } from '../api/resource-sync.ts';
 import { FULL_RIGHTS } from '../api/rights.ts';
@@ -10,9 +11,13 @@ import { connectionIn, secretOf } from '../state/granted-access.ts';
 import type { State } from '../state/state.ts';
 import type { Blocked } from './user-cluster.ts';
 
+const FIRST_RENEWAL_MS = 2000;
+const LAST_RENEWAL_MS = 60_000;
+
 /** Sync's AccessRequest for one cluster. It lives in the cluster's own namespace, out of the tenants' reach. */
 export class Access {
   readonly #ref: NamespacedName;
+  #renewals = { count: 0, nextAt: 0 };
 
   constructor(
     private readonly clusterRef: NamespacedName,
@@ -44,6 +49,27 @@ export class Access {
     } catch (error) {
       return { blocked: { reason: 'BadKubeconfig', message: messageOf(error) } };
     }
+  }
+
+  /**
+   * While the cluster refuses the credentials, as one that was reset does, asks the provider ever more rarely to grant
+   * the request again. Returns when to be called next.
+   */
+  async renewIf(isRefused: boolean): Promise<number> {
+    const request = this.#request;
+    if (!isRefused || !request) {
+      this.#renewals.count = 0;
+      return Infinity;
+    }
+    const { count, nextAt } = this.#renewals;
+    if (performance.now() < nextAt) return nextAt - performance.now();
+    if (!request.metadata.annotations?.[Annotation.operation]) {
+      const metadata = { annotations: { [Annotation.operation]: 'reconcile' } };
+      await this.state.cache.patch(AccessRequests, request, { metadata });
+    }
+    const delay = Math.min(FIRST_RENEWAL_MS * 2 ** count, LAST_RENEWAL_MS);
+    this.#renewals = { count: count + 1, nextAt: performance.now() + delay };
+    return delay;
   }
 
   async giveBack(): Promise<void> {

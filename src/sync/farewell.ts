@@ -7,7 +7,7 @@ import type { Occurrence } from '../kube/events.ts';
 import { counted, listed } from '../landscape/phrases.ts';
 import type { Access } from './access.ts';
 import { nameOf } from './engine/identity.ts';
-import { prune } from './engine/writes.ts';
+import { prune } from './engine/pruning.ts';
 import { GUARD_SET } from './guard.ts';
 
 const PATIENCE_MS = 5000;

@@ -1,5 +1,5 @@
 import { AccessRequests } from '../api/access-request.ts';
-import { type Cluster, Clusters } from '../api/cluster.ts';
+import { Clusters } from '../api/cluster.ts';
 import { ClusterRequests } from '../api/cluster-request.ts';
 import { Namespaces } from '../api/core.ts';
 import { hasFinalizer, isPaused, isTerminating, keyOf, namespacedName } from '../api/meta.ts';
@@ -9,28 +9,25 @@ import { ResourceSyncs, SYNC_FINALIZER } from '../api/resource-sync.ts';
 import { unlessAborted } from '../kube/abort.ts';
 import { type Outcome, WorkQueue } from '../kube/queue.ts';
 import { setsFor } from '../landscape/sets/selection.ts';
-import { type Images, ownNamespace } from '../landscape/sets/values.ts';
+import { ownNamespace } from '../landscape/sets/values.ts';
+import type { Change } from '../state/cache.ts';
 import { sourceRef } from '../state/set-sources.ts';
 import type { Controller, State } from '../state/state.ts';
-import { Member } from './member.ts';
+import { type Fleet, Member } from './member.ts';
 import { moveOut } from './own-namespace.ts';
 import { followTenants, tenantSetsOf } from './tenants.ts';
 import { Volunteers } from './volunteers.ts';
 
 const WORKERS = 8;
 
-export interface FleetOptions {
-  images?: Images;
-  /** Changes a set for one cluster, in the same way each time. */
-  tailor?: (set: ResourceSet, cluster: Cluster) => Promise<ResourceSet>;
-}
+export type FleetOptions = Pick<Fleet, 'images' | 'tailor'>;
 
 /** Keeps every cluster stocked with the sets that select it, and with its requests' tenant namespaces. */
 export function fleetSync(options: FleetOptions): Controller {
   return (state, leading) => runFleet(state, options, leading);
 }
 
-async function runFleet(state: State, { images, tailor }: FleetOptions, leading: AbortSignal): Promise<void> {
+async function runFleet(state: State, options: FleetOptions, leading: AbortSignal): Promise<void> {
   const { cache, client, log } = state;
   const queue = new WorkQueue({ name: 'fleet', log, workers: WORKERS, reconcile });
   /** By the cluster's own namespace. A cluster that no set has ever selected is not among them. */
@@ -41,36 +38,56 @@ async function runFleet(state: State, { images, tailor }: FleetOptions, leading:
   };
   const volunteers = new Volunteers(client, log, wakeOwner);
 
+  /** By cluster: the deleted sets that its ResourceSync does not know of yet. Only the last state of a set confirms. */
+  const deletions = new Map<string, ResourceSet[]>();
+
   async function reconcile(key: string): Promise<Outcome> {
+    const deleted = deletions.get(key) ?? [];
+    const outcome = await syncCluster(key, deleted);
+    const later = deletions.get(key)?.slice(deleted.length) ?? [];
+    if (later.length > 0) deletions.set(key, later);
+    else deletions.delete(key);
+    return outcome;
+  }
+
+  async function syncCluster(key: string, deleted: ResourceSet[]): Promise<Outcome> {
     const ref = namespacedName(key);
     const home = ownNamespace(ref);
     const cluster = cache.of(Clusters).get(key);
     const sync = cache.of(ResourceSyncs).get(`${home}/${ref.name}`);
     const known = members.get(home);
 
-    // The namespace may hold a control plane. It goes last, and only with a Cluster that was seen to go: one that is
-    // just missing may be on its way back from a backup.
+    // The namespace may hold a control plane. It goes last, and only with a Cluster that was seen to be deleted: one
+    // that is just missing, or has another uid, may be on its way back from a backup.
     const wasReplaced = known !== undefined && known.uid !== cluster?.metadata.uid;
-    if (wasReplaced || (sync?.status?.phase === 'Terminating' && !(cluster && isTerminating(cluster)))) {
+    const wasDeleted = sync?.status?.phase === 'Terminating' && (wasReplaced || !(cluster && isTerminating(cluster)));
+    if (wasReplaced || wasDeleted) {
       await known?.member.stop();
-      await moveOut(ref, state);
+      if (wasDeleted) await moveOut(ref, state);
       members.delete(home);
       return cluster && { againAfterMs: 0 };
     }
     if (!cluster) return undefined;
 
-    const sets = setsFor(cluster, cache.of(ResourceSets).values(), state.landscape.purposes);
+    const [sets, { purposes }] = [cache.of(ResourceSets).values(), state.landscape];
     const isNew = !known && !sync && !hasFinalizer(cluster, SYNC_FINALIZER);
-    const isBare = sets.length === 0 && tenantSetsOf(key, state).length === 0;
+    const isBare = setsFor(cluster, sets, purposes).length === 0 && tenantSetsOf(key, state).length === 0;
     if (isNew && (isBare || isPaused(cluster) || isTerminating(cluster))) return undefined;
-    const member = known?.member ?? new Member(ref, { state, volunteers, images, leading }, () => queue.add(key));
+    const member = known?.member ?? new Member(ref, { ...options, state, volunteers, leading }, () => queue.add(key));
     members.set(home, { key, uid: cluster.metadata.uid, member });
     if (isTerminating(cluster)) return member.release(cluster);
-    return member.sync(cluster, await Promise.all(sets.map((set) => tailor?.(set, cluster) ?? set)));
+    return member.sync({ cluster, sets, purposes, deleted });
   }
 
   function wakeAll(): void {
     for (const { metadata } of cache.of(Clusters).values()) queue.add(keyOf(metadata));
+  }
+
+  function onSet({ object, next }: Change<ResourceSet>): void {
+    for (const { metadata } of next ? [] : cache.of(Clusters).values()) {
+      deletions.set(keyOf(metadata), [...(deletions.get(keyOf(metadata)) ?? []), object]);
+    }
+    wakeAll();
   }
 
   function onContent(key: string): void {
@@ -92,7 +109,7 @@ async function runFleet(state: State, { images, tailor }: FleetOptions, leading:
     if (!leading.aborted) throw error;
   });
   cache.watch(Clusters, leading, ({ key }) => queue.add(key));
-  cache.watch(ResourceSets, leading, wakeAll);
+  cache.watch(ResourceSets, leading, onSet);
   cache.watch(Purposes, leading, wakeAll);
   cache.watch(ClusterRequests, leading, ({ object: { spec, status } }) => {
     if (spec.tenantNamespace && status?.cluster) queue.add(keyOf(status.cluster));

@@ -5,6 +5,15 @@ import type { RenderedSet } from '../landscape/sets/render.ts';
 /** No ResourceSet can have a name with a capital. */
 export const GUARD_SET = 'Guard';
 
+/** For a cluster without a Required set. */
+export const NO_GUARD: RenderedSet = {
+  name: GUARD_SET,
+  target: 'UserCluster',
+  objects: [],
+  uninstall: true,
+  quiet: true,
+};
+
 const apiVersion = 'admissionregistration.k8s.io/v1';
 const name = 'berth-required-objects';
 
@@ -44,5 +53,11 @@ export function guardSet(berth: string): RenderedSet {
     { apiVersion, kind: 'ValidatingAdmissionPolicy', metadata: { name }, spec: policy },
     { apiVersion, kind: 'ValidatingAdmissionPolicyBinding', metadata: { name }, spec: binding },
   ];
-  return { name: GUARD_SET, target: 'UserCluster', quiet: true, objects: objects.map((object) => ({ object })) };
+  return {
+    name: GUARD_SET,
+    target: 'UserCluster',
+    adopt: true,
+    quiet: true,
+    objects: objects.map((object) => ({ object })),
+  };
 }

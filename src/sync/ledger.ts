@@ -1,11 +1,19 @@
 import { isDeepStrictEqual } from 'node:util';
 import { keyOf, type NamespacedName, type ObjectRef } from '../api/meta.ts';
-import { type ResourceSync, ResourceSyncs, type SyncStatus, type TargetStatus } from '../api/resource-sync.ts';
+import {
+  type InventoryEntry,
+  inventoryIn,
+  type ResourceSync,
+  ResourceSyncs,
+  type SyncStatus,
+  type TargetStatus,
+} from '../api/resource-sync.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { isConflict, isNotFound } from '../kube/errors.ts';
 import type { Informer } from '../kube/informer.ts';
 import { ownNamespace } from '../landscape/sets/values.ts';
 import type { Book } from './engine/engine.ts';
+import { idOf } from './engine/identity.ts';
 import { summarised } from './summary.ts';
 
 export type Section = 'userCluster' | 'clusterNamespace';
@@ -40,6 +48,24 @@ export class Ledger {
       if (isConflict(error) || isNotFound(error)) await this.informer.refresh(this.ref);
       throw error;
     }
+  }
+
+  says(fields: SyncStatus): boolean {
+    const { status } = this;
+    return isDeepStrictEqual(stored({ ...status, ...fields }), status);
+  }
+
+  /** Whether another Cluster's sets, or this one's other target, have this very object or are about to make it. */
+  isInAnother(entry: InventoryEntry): boolean {
+    const isIt = (other: InventoryEntry): boolean =>
+      !other.leftBehind && (other.uid ? other.uid === entry.uid : idOf(other) === idOf(entry));
+    return this.informer
+      .values()
+      .some(
+        ({ metadata, status }) =>
+          inventoryIn(status, 'ClusterNamespace').some(isIt) ||
+          (keyOf(metadata) !== keyOf(this.ref) && inventoryIn(status, 'UserCluster').some(isIt)),
+      );
   }
 
   /** One target's part. With `writer`, it is open only while `status.syncedBy` names that process. */

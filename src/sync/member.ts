@@ -3,8 +3,9 @@ import { type Cluster, Clusters } from '../api/cluster.ts';
 import { Secrets } from '../api/core.ts';
 import { hasFinalizer, isPaused, keyOf, type NamespacedName } from '../api/meta.ts';
 import type { ResourceSet, Target } from '../api/resource-set.ts';
-import { FLEET, ResourceSyncs, SYNC_FINALIZER, type TargetStatus } from '../api/resource-sync.ts';
+import { FLEET, type Holding, ResourceSyncs, SYNC_FINALIZER, type TargetStatus } from '../api/resource-sync.ts';
 import type { Outcome } from '../kube/queue.ts';
+import { holdingsOf, type Situation, uninstallsOf } from '../landscape/sets/holdings.ts';
 import type { RenderedSet } from '../landscape/sets/render.ts';
 import type { Images } from '../landscape/sets/values.ts';
 import type { State } from '../state/state.ts';
@@ -17,7 +18,7 @@ import { PLAN_SECRET, publishPlan } from './plan-secret.ts';
 import { Renderer } from './renderer.ts';
 import { Task } from './task.ts';
 import { tenantSetsOf } from './tenants.ts';
-import { type Plan, UserCluster } from './user-cluster.ts';
+import { ACCESS_REFUSED, type Plan, UserCluster } from './user-cluster.ts';
 import type { Volunteers } from './volunteers.ts';
 
 /** How long a deleted Cluster waits for its provider to take back sync's access. */
@@ -30,6 +31,8 @@ export interface Fleet {
   state: State;
   volunteers: Volunteers;
   images?: Images;
+  /** Changes a set for one cluster, in the same way each time. */
+  tailor?: (set: ResourceSet, cluster: Cluster) => Promise<ResourceSet>;
   leading: AbortSignal;
 }
 
@@ -53,18 +56,26 @@ export class Member {
     this.ledger = new Ledger(state.client, state.cache.of(ResourceSyncs), ref);
     this.#access = new Access(ref, state);
     this.#renderer = new Renderer(state);
-    this.#userCluster = new UserCluster(this.ledger.book('userCluster', FLEET), this.#log, leading);
+    this.#userCluster = new UserCluster(this.ledger.book('userCluster', FLEET), this.#log, leading, (entry) =>
+      this.ledger.isInAnother(entry),
+    );
   }
 
-  async sync(cluster: Cluster, sets: ResourceSet[]): Promise<Outcome> {
-    const { state } = this.fleet;
+  async sync(situation: Situation): Promise<Outcome> {
+    const { state, tailor } = this.fleet;
+    const { cluster } = situation;
     if (!isPaused(cluster)) await state.cache.addFinalizer(Clusters, cluster, SYNC_FINALIZER);
     if (!(await moveIn(cluster, state))) return this.stop().then(() => undefined);
 
-    const { plan, atHome, againAfterMs } = await this.#plan(cluster, sets);
+    const holdings = await this.#recordHoldings(situation);
+    const installed = new Set(holdings.flatMap(({ set, state }) => (state === 'Installed' ? set : [])));
+    const sets = situation.sets.filter(({ metadata }) => installed.has(metadata.name));
+    const tailored = await Promise.all(sets.map((set) => tailor?.(set, cluster) ?? set));
+    const { plan, atHome, againAfterMs } = await this.#plan(cluster, tailored, uninstallsOf(holdings, situation.sets));
     await this.#syncOwnNamespace(atHome);
     const leaseEndsInMs = await this.#syncUserCluster(plan);
-    const soonest = Math.min(againAfterMs, leaseEndsInMs);
+    const renewInMs = await this.#access.renewIf(this.ledger.status?.userCluster?.blocked?.reason === ACCESS_REFUSED);
+    const soonest = Math.min(againAfterMs, leaseEndsInMs, renewInMs);
     return Number.isFinite(soonest) ? { againAfterMs: soonest } : undefined;
   }
 
@@ -98,10 +109,24 @@ export class Member {
     await Promise.all([this.#stopEngines(), this.#farewell?.task.stop()]);
   }
 
+  /** Before an engine hears of them, and whether or not the cluster answers. */
+  async #recordHoldings(situation: Situation): Promise<Holding[]> {
+    const { status } = this.ledger;
+    const holdings = holdingsOf(situation, status);
+    if (!this.ledger.says({ holdings })) await this.ledger.update({ holdings });
+    for (const { set, target, state, message } of holdings) {
+      const last = status?.holdings?.find((one) => one.set === set && one.target === target);
+      if (state === 'Uninstalling' && last?.state !== state) this.#log.info({ set }, 'Uninstalling, as was confirmed');
+      if (state === 'LeftBehind' && last?.state !== state) this.#log.warn({ set, cause: message }, 'Left behind');
+    }
+    return holdings;
+  }
+
   /** `plan` is undefined when nothing is to be in the user cluster and nothing is left there; `atHome` when paused. */
   async #plan(
     cluster: Cluster,
     sets: ResourceSet[],
+    uninstalls: RenderedSet[],
   ): Promise<{ plan?: Plan; atHome?: RenderedSet[]; againAfterMs: number }> {
     if (isPaused(cluster)) return { plan: { blocked: PAUSED }, againAfterMs: Infinity };
     const hasLeftovers = Boolean(this.ledger.status?.userCluster?.inventory?.length);
@@ -114,8 +139,8 @@ export class Member {
     const due = sets.filter(({ spec }) => connection || spec.target === 'ClusterNamespace');
     const facts = { cluster, images: this.fleet.images, ca: connection?.ca };
     const { sets: rendered, againAfterMs } = await this.#renderer.render(due, facts);
-    const inCluster = forTarget('UserCluster', rendered, this.ledger.status?.clusterNamespace);
-    const atHome = forTarget('ClusterNamespace', rendered, this.ledger.status?.userCluster);
+    const inCluster = forTarget('UserCluster', [...rendered, ...uninstalls], this.ledger.status?.clusterNamespace);
+    const atHome = forTarget('ClusterNamespace', [...rendered, ...uninstalls], this.ledger.status?.userCluster);
     // Read after the last wait, so that a request that has left meanwhile gets no namespace.
     inCluster.push(...tenantSetsOf(keyOf(this.ref), this.fleet.state));
     return {

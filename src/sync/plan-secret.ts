@@ -10,7 +10,8 @@ import type { Plan } from './user-cluster.ts';
 /** In a cluster's own namespace: all that a "berth sync" process needs. It is there only while one asks for it. */
 export const PLAN_SECRET = `${SYNC_NAME}-plan`;
 
-const KEY = 'plan.json.gz';
+/** A process that would read a plan in another sense must not find it. */
+const KEY = 'plan.v2.json.gz';
 const MAX_BYTES = 64 * 1024 * 1024;
 
 const text = z.string().optional();
@@ -35,7 +36,7 @@ const plan: z.ZodType<Plan> = z.union([
         generation: z.int().optional(),
         target,
         objects: z.array(z.object({ object, confidential: flag })),
-        strict: flag,
+        ...{ strict: flag, uninstall: flag, recreate: texts, revision: z.number().optional() },
         ...{ required: flag, dependsOn: texts, prune: texts, adopt: flag, paused: flag, quiet: flag, problems: texts },
       }),
     ),

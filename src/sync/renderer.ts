@@ -79,7 +79,8 @@ export class Renderer {
     if (problems.length > 0 && rendered.objects.length === 0)
       return { inputs, rendered: this.#failed(set, facts, problems) };
     const objects = [...rendered.objects, ...issued.map(({ secret }) => ({ object: secret }))];
-    return { inputs, rendered: { ...rendered, objects, problems } };
+    const revision = Math.max(Number(metadata.resourceVersion), ...sources.map(({ version }) => Number(version ?? 0)));
+    return { inputs, rendered: { ...rendered, objects, problems, revision } };
   }
 
   /** What the set last rendered to is still repaired. */

@@ -13,14 +13,15 @@ export function summarised(status: SyncStatus, now: Date): SyncStatus {
   // A tenant's trouble is told on its request, and is not the cluster's.
   const sets = targets.flatMap((target) => target.sets ?? []).filter(({ name }) => !isTenantSet(name));
   const blocked = targets.find((target) => target.blocked)?.blocked;
-  const applied = appliedCondition(sets, blocked);
+  const left = targets.flatMap((target) => target.inventory ?? []).filter(({ leftBehind }) => leftBehind).length;
+  const applied = appliedCondition(sets, blocked, left);
   const conditions = withConditions(status.conditions, [applied, healthyCondition(sets, applied, blocked)], now);
   return { ...status, phase: applied.reason, conditions };
 }
 
 type Cause = Pick<Observation, 'reason' | 'message'>;
 
-function appliedCondition(sets: SetReport[], blocked: Cause | undefined): Observation {
+function appliedCondition(sets: SetReport[], blocked: Cause | undefined, left: number): Observation {
   const type = 'Applied';
   if (blocked) return { type, status: 'Unknown', ...blocked };
   const reason = UNFINISHED.find((state) => sets.some((set) => set.state === state));
@@ -31,7 +32,7 @@ function appliedCondition(sets: SetReport[], blocked: Cause | undefined): Observ
     return { type, status: reason === 'Paused' ? 'Unknown' : 'False', reason, message: firstOf(lines) };
   }
   const objects = sets.reduce((sum, set) => sum + set.objects, 0);
-  const message = `${counted(objects, 'object')} in ${counted(sets.length, 'set')}`;
+  const message = `${counted(objects, 'object')} in ${counted(sets.length, 'set')}${left > 0 ? `, and ${left} left behind` : ''}`;
   return { type, status: 'True', reason: 'Applied', message };
 }
 

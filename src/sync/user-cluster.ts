@@ -2,19 +2,27 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import { z } from 'zod';
 import type { TargetStatus } from '../api/resource-sync.ts';
-import { pause } from '../kube/abort.ts';
+import { onAbort, pause } from '../kube/abort.ts';
 import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import type { RenderedSet } from '../landscape/sets/render.ts';
 import { type Book, Engine } from './engine/engine.ts';
-import { guardSet } from './guard.ts';
+import type { Site } from './engine/watches.ts';
+import { guardSet, NO_GUARD } from './guard.ts';
 import { Task } from './task.ts';
 
 const PROBE_EVERY_MS = 20_000;
 const PROBE_TIMEOUT_MS = 10_000;
 const FIRST_RETRY_MS = 100;
-const LAST_RETRY_MS = 15_000;
+const LAST_RETRY_MS = 3000;
+
+/** Node's words for a server certificate that the kubeconfig's CA did not sign. */
+const OTHER_AUTHORITY =
+  /unable to verify the first certificate|unable to get local issuer|self-signed certificate|certificate signature failure/;
+
+/** The cluster answers, and the credentials do not fit it. */
+export const ACCESS_REFUSED = 'AccessRefused';
 
 export type Blocked = NonNullable<TargetStatus['blocked']>;
 
@@ -34,6 +42,7 @@ export class UserCluster {
     private readonly book: Book,
     private readonly log: Logger,
     private readonly signal: AbortSignal,
+    private readonly isAnothers?: Site['isAnothers'],
   ) {}
 
   /** Never waits for the cluster. */
@@ -75,26 +84,35 @@ export class UserCluster {
 
   async #syncWhileReachable(client: KubeClient, user: string, signal: AbortSignal): Promise<void> {
     const guard = guardSet(user);
-    const sets = (): readonly RenderedSet[] =>
-      this.#sets.some((set) => set.required) ? [guard, ...this.#sets] : this.#sets;
+    const sets = (): readonly RenderedSet[] => [
+      this.#sets.some((set) => set.required) ? guard : NO_GUARD,
+      ...this.#sets,
+    ];
+    let resting = new AbortController();
+    const onBreak = (): void => resting.abort();
+    const stopListening = onAbort(signal, onBreak);
     const session = new Task(signal, (inSession) => {
-      this.#engine = new Engine({ client, log: this.log }, sets, this.book, inSession);
+      const site = { client, log: this.log, isAnothers: this.isAnothers, onBreak };
+      this.#engine = new Engine(site, sets, this.book, inSession);
       return this.#engine.run();
     });
     try {
-      // Watches retry for ever without a word, so at rest only this notices an outage.
+      // Watches retry for ever, and one on a dead connection does not even break. Only this ends the session.
       for (;;) {
-        await pause(PROBE_EVERY_MS, signal);
+        await pause(PROBE_EVERY_MS, resting.signal);
+        resting = new AbortController();
         await client.request('GET', '/api', { signal, timeoutMs: PROBE_TIMEOUT_MS });
       }
     } finally {
+      stopListening();
       this.#engine = undefined;
       await session.stop();
     }
   }
 
   async #reportOutage(error: unknown): Promise<void> {
-    const blocked = { reason: hasStatus(error, 401, 403) ? 'AccessRefused' : 'Unreachable', message: messageOf(error) };
+    const isRefused = hasStatus(error, 401, 403) || OTHER_AUTHORITY.test(messageOf(error));
+    const blocked = { reason: isRefused ? ACCESS_REFUSED : 'Unreachable', message: messageOf(error) };
     if (this.book.read()?.blocked?.reason === blocked.reason) return;
     this.log.warn({ error: blocked.message }, 'Cannot sync the cluster; will retry');
     await this.book.write({ ...this.book.read(), blocked }).catch((err: unknown) => {

@@ -13,6 +13,7 @@ export type NoticeId =
   | 'request-waits'
   | 'provider-unhealthy'
   | 'out-of-sync'
+  | 'left-behind'
   | 'mixed-node'
   | 'intruding-pod';
 

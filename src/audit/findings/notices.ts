@@ -12,6 +12,7 @@ import { ownNamespace } from '../../landscape/sets/values.ts';
 import type { Usage } from '../../landscape/usage.ts';
 import { type Inventory, idOf } from '../inventory.ts';
 import { type Finding, notice } from './finding.ts';
+import { leftBehindIn, withoutCluster } from './left-behind.ts';
 
 /** What breaks no rule, and is worth a look. */
 export function* noticesIn(inventory: Inventory): Generator<Finding[]> {
@@ -24,12 +25,16 @@ export function* noticesIn(inventory: Inventory): Generator<Finding[]> {
   for (const cluster of landscape.clusters.values()) {
     const { metadata } = cluster.object;
     yield unclaimed(cluster, landscape.usageOf(cluster.key));
-    if (cluster.terminating || required.length === 0) continue;
+    if (cluster.terminating) continue;
     const sync = syncs.get(keyOf({ namespace: ownNamespace(metadata), name: metadata.name }));
+    if (sync) yield leftBehindIn(cluster.object, sync);
     // A cluster that has never been Ready cannot have been stocked.
     if (sync || cluster.ready)
       yield setsFor(cluster.object, required, landscape.purposes).flatMap((set) => outOfSync(cluster, set, sync));
   }
+  yield [...syncs.values()]
+    .filter(({ spec, status }) => status?.phase !== 'Terminating' && !landscape.clusters.has(keyOf(spec.clusterRef)))
+    .map(withoutCluster);
 }
 
 function expired(policy: Policy, now: number): Finding[] {

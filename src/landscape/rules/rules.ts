@@ -36,8 +36,16 @@ export const BUILT_IN_RULES: Readonly<Record<string, Rule>> = {
   'cluster-in-use': clusterInUse,
 };
 
-/** `request-fits` is the search in `placement/`, which asks all the others. `access-allowed` needs the caller, so admission has it. */
-export const RULE_IDS: readonly string[] = [...Object.keys(BUILT_IN_RULES), 'request-fits', 'access-allowed'];
+/**
+ * `request-fits` is the search in `placement/`, which asks all the others. `access-allowed` needs the caller and
+ * `set-in-use` the inventories, so admission has them.
+ */
+export const RULE_IDS: readonly string[] = [
+  ...Object.keys(BUILT_IN_RULES),
+  'request-fits',
+  'access-allowed',
+  'set-in-use',
+];
 
 export function isBuiltIn(id: string): boolean {
   return RULE_IDS.includes(id);

@@ -24,6 +24,10 @@ export interface RenderedObject {
 export interface RenderedSet {
   name: string;
   generation?: number;
+  /** The newest resourceVersion of the set and its sources. Only a restore of etcd makes it fall. */
+  revision?: number;
+  /** It has fallen, so what the set lacks has not left it. */
+  rolledBack?: boolean;
   target: Target;
   objects: RenderedObject[];
   /** Others may not delete its objects. */
@@ -31,15 +35,18 @@ export interface RenderedSet {
   dependsOn?: string[];
   /** Those of `KEPT_KINDS` that are pruned all the same. */
   prune?: string[];
-  /** With false, an object that exists already is reported and left alone. */
+  /** As in a ResourceSet. */
   adopt?: boolean;
+  recreate?: string[];
+  /** It has no objects, and what it left behind earlier is to go too. */
+  uninstall?: boolean;
   /**
    * For a set that a tenant has a say in. It adopts nothing, not even from another set; a stage begins only when those
    * before it are in place; and its Namespace is pruned whatever that holds.
    */
   strict?: boolean;
   paused?: boolean;
-  /** It is Berth's own and no ResourceSet, so it is reported only while it is not applied. */
+  /** It is reported only while it is not applied. */
   quiet?: boolean;
   /** Why `objects` is not complete. Such a set prunes nothing. */
   problems?: string[];
@@ -81,10 +88,10 @@ export function setProblems({ spec }: ResourceSet, manifests: readonly Manifest[
 
 /** Fills in a set's manifests for one cluster. One that cannot be filled leaves the set with no objects at all. */
 export function renderSet(set: ResourceSet, manifests: readonly Manifest[], facts: Facts): RenderedSet {
-  const { target, mode, dependsOn, prune, adopt } = set.spec;
+  const { target, mode, dependsOn, prune, adopt, recreate } = set.spec;
   const required = mode === 'Required';
   const { name, generation } = set.metadata;
-  const settings = { name, generation, target, required, dependsOn, prune, adopt, paused: isPaused(set) };
+  const settings = { name, generation, target, required, dependsOn, prune, adopt, recreate, paused: isPaused(set) };
   if (manifests.length > MAX_OBJECTS_PER_SET) {
     const tooMany = `The set has ${manifests.length} objects, and may have ${MAX_OBJECTS_PER_SET}. Split it.`;
     return { ...settings, objects: [], problems: [tooMany] };

@@ -3,7 +3,7 @@ import { isolatesNodes, LANDSCAPE_PURPOSES, type Purpose } from '../../api/purpo
 import { ADDON_PREFIX, type ResourceSet } from '../../api/resource-set.ts';
 import { matches } from '../../api/selector.ts';
 
-type Purposes = ReadonlyMap<string, Purpose>;
+export type Purposes = ReadonlyMap<string, Purpose>;
 
 /** Whether the set is meant for the cluster, be it switched on or not. Without `known`, no purpose isolates nodes. */
 export function selects({ metadata, spec }: ResourceSet, cluster: Cluster, known?: Purposes): boolean {
@@ -37,6 +37,14 @@ export function isEnabled({ metadata, spec }: ResourceSet, cluster: Cluster): bo
   return choice === 'enabled' || (choice !== 'disabled' && spec.enabledByDefault === true);
 }
 
+export function isDisabledOn(cluster: Cluster, set: string): boolean {
+  return cluster.metadata.labels?.[ADDON_PREFIX + set] === 'disabled';
+}
+
+export function reaches(set: ResourceSet, cluster: Cluster, known?: Purposes): boolean {
+  return selects(set, cluster, known) && isEnabled(set, cluster);
+}
+
 export function setsFor(cluster: Cluster, sets: readonly ResourceSet[], known?: Purposes): ResourceSet[] {
-  return sets.filter((set) => selects(set, cluster, known) && isEnabled(set, cluster));
+  return sets.filter((set) => reaches(set, cluster, known));
 }

@@ -10,7 +10,7 @@ const ASK_AGAIN = 'Delete the request, and ask for another name.';
 /** Whether nothing of a leaving request is in its cluster, or about to be. `synced` is that cluster's record. */
 export function hasLeft(request: ClusterRequest, synced: TargetStatus | undefined): boolean {
   const name = tenantSetName(request.metadata);
-  if (synced?.inventory?.some(({ set }) => set === name)) return false;
+  if (synced?.inventory?.some(({ set, leftBehind }) => set === name && !leftBehind)) return false;
   // An engine at work may yet act on an older plan. One that reports on this generation will not.
   return !synced || synced.blocked !== undefined || reportOn(request, synced) !== undefined;
 }

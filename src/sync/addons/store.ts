@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { Clusters } from '../../api/cluster.ts';
 import { ConfigMaps, Secrets } from '../../api/core.ts';
 import { isA, type Kind, keyOf } from '../../api/meta.ts';
-import { ADDON_PREFIX, type ResourceSet, ResourceSets } from '../../api/resource-set.ts';
+import { ADDON_PREFIX, EVERYWHERE, type ResourceSet, ResourceSets, UNINSTALL } from '../../api/resource-set.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { ApiError, isAlreadyExists, isConflict } from '../../kube/errors.ts';
 import { listed } from '../../landscape/phrases.ts';
@@ -60,6 +60,8 @@ export async function removeAddon(client: KubeClient, name: string, namespace: s
       const keys = listed(users.map(({ metadata }) => keyOf(metadata)));
       throw new Error(`${name} is enabled on ${keys}. Disable it there, or pass --force to uninstall it everywhere.`);
     }
+    const confirmed = { uid: set.metadata.uid, annotations: { [UNINSTALL]: EVERYWHERE } };
+    await client.patch(ResourceSets, set.metadata, { metadata: confirmed });
     await client.delete(ResourceSets, set.metadata, { uid: set.metadata.uid });
   }
   // Or a later addon of this name would be switched on by them.

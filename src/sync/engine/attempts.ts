@@ -1,11 +1,13 @@
 /** Where one object stands. */
 export type Progress =
-  | { state: 'done' | 'busy' }
+  /** `doubt` is final too: the object is not deleted, as Berth may not have made it. */
+  | { state: 'done' | 'busy' | 'doubt' }
   /** `waiting` ends by itself, `held` is Berth's choice and no fault, and `failed` needs someone. */
   | { state: 'waiting' | 'held' | 'failed'; message: string };
 
 export const DONE: Progress = { state: 'done' };
 export const BUSY: Progress = { state: 'busy' };
+export const IN_DOUBT: Progress = { state: 'doubt' };
 
 const FIRST_RETRY_MS = 50;
 const LAST_RETRY_MS = 30_000;
@@ -28,12 +30,13 @@ export class Attempts {
   readonly #attempts = new Map<string, Attempt>();
   readonly #asked = new Set<string>();
   readonly #running = new Set<Promise<void>>();
+  #awaited = 0;
 
   /** `wake` is called when asking again may give another answer. */
   constructor(private readonly wake: () => void) {}
 
   get inFlight(): boolean {
-    return this.#running.size > 0;
+    return this.#awaited > 0;
   }
 
   /**
@@ -41,6 +44,14 @@ export class Attempts {
    * changed something, and is forgotten. What is not done is tried again ever later, or at once for another `version`.
    */
   run(id: string, version: string, work: () => Promise<Progress | undefined>): Progress {
+    return this.runAside(id, version, () => {
+      this.#awaited++;
+      return work().finally(() => this.#awaited--);
+    });
+  }
+
+  /** The same for work that nothing waits for, and that does not count as in flight. */
+  runAside(id: string, version: string, work: () => Promise<Progress | undefined>): Progress {
     this.#asked.add(id);
     let attempt = this.#attempts.get(id);
     if (attempt?.phase === 'running' && attempt.version !== version) return BUSY;
@@ -82,7 +93,7 @@ export class Attempts {
   #rest(attempt: Attempt, progress: Progress): void {
     attempt.phase = 'resting';
     if (progress.state !== 'failed' || attempt.tries >= QUIET_FAILURES) attempt.progress = progress;
-    if (progress.state === 'done') return;
+    if (progress.state === 'done' || progress.state === 'doubt') return;
     const due = (): void => {
       attempt.phase = 'due';
       this.wake();

@@ -3,6 +3,7 @@ import { type Outcome, WorkQueue } from '../../kube/queue.ts';
 import type { RenderedSet } from '../../landscape/sets/render.ts';
 import { ManagedObjects } from './objects.ts';
 import { Pass } from './pass.ts';
+import { Rollbacks } from './rollbacks.ts';
 import type { Site } from './watches.ts';
 
 /** How long a write of the inventory waits for calls in flight, which may add to it. */
@@ -29,6 +30,7 @@ export interface Book {
 export class Engine {
   readonly #queue: WorkQueue;
   readonly #objects: ManagedObjects;
+  readonly #rollbacks = new Rollbacks();
   #unwrittenSince: number | undefined;
   #restUntil = 0;
 
@@ -59,7 +61,14 @@ export class Engine {
     if (this.#objects.inFlight && start < this.#restUntil) return { againAfterMs: this.#restUntil - start };
     const recorded = this.book.read();
     if (!recorded) return;
-    const { status, awaitsRecord, busy } = new Pass(this.sets(), recorded.inventory ?? [], this.#objects).run();
+    const { inventory = [] } = recorded;
+    if (this.#rollbacks.hasLost(inventory)) this.#objects.leftovers.searchAgain();
+    const { status, awaitsRecord, busy } = new Pass(
+      this.#rollbacks.marked(this.sets()),
+      inventory,
+      this.#objects,
+    ).run();
+    this.#rollbacks.expect(inventory, status.inventory ?? []);
     const end = performance.now();
     this.#restUntil = end + Math.min((end - start) * REST_FACTOR, MAX_REST_MS);
     if (!this.book.says(status)) {

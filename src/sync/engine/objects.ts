@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import { isTerminating, type KubeObject, keyOf } from '../../api/meta.ts';
-import type { InventoryEntry } from '../../api/resource-sync.ts';
+import { type InventoryEntry, NOT_CREATED_BY_BERTH } from '../../api/resource-sync.ts';
 import { pause } from '../../kube/abort.ts';
 import { countRepair } from '../../kube/repairs.ts';
 import type { CallOptions } from '../../kube/transport.ts';
@@ -9,15 +9,19 @@ import { Attempts, BUSY, DONE, type Progress } from './attempts.ts';
 import { reasonToHold } from './backend.ts';
 import { hasNameClash, isUsable } from './health.ts';
 import { type Address, digestOf, idOf, nameOf } from './identity.ts';
+import { Leftovers } from './leftovers.ts';
+import { originOf, type Provenance } from './origin.ts';
+import { beingDeleted } from './pruning.ts';
 import { explainRefusal } from './refusals.ts';
-import { reasonToStay } from './taken-nodes.ts';
 import { CALL_MS, type Site, type Watch, Watches } from './watches.ts';
-import { apply, beingDeleted, bodyOf, holdsAny, makeWay, prune } from './writes.ts';
+import { bodyOf, create, type Line, makeWay, update } from './writes.ts';
 
 const CALLS_AT_ONCE = 8;
 /** Against another writer who insists: after a burst, one object is written twice a second at most. */
 const BURST = 100;
 const PACE_MS = 500;
+
+const NOT_ADOPTED: Progress = { state: 'failed', message: NOT_CREATED_BY_BERTH };
 
 /** An object of a set, at its place in the cluster. */
 export interface Wanted extends RenderedObject {
@@ -38,16 +42,18 @@ export interface Unplaced extends RenderedObject {
 interface Applied {
   sent: string;
   result: string;
-  uid: string | undefined;
 }
 
-/** The objects at one site. Every method answers at once from memory, and starts the calls that are due. */
+/** The objects that the sets want at one site. Every method answers at once from memory, and starts the calls that are due. */
 export class ManagedObjects {
+  readonly leftovers: Leftovers;
   readonly #attempts: Attempts;
   readonly #watches: Watches;
   readonly #options: CallOptions;
   readonly #limit = pLimit(CALLS_AT_ONCE);
   readonly #applied = new Map<string, Applied>();
+  /** By id: what the cluster has answered, which the inventory may not say yet. */
+  readonly #found = new Map<string, Provenance>();
   /** By id: when its writes so far will have been paid for, at `PACE_MS` each. */
   readonly #paidUntil = new Map<string, number>();
 
@@ -59,6 +65,12 @@ export class ManagedObjects {
     this.#attempts = new Attempts(wake);
     this.#watches = new Watches(site, this.#attempts, wake, signal);
     this.#options = { signal, timeoutMs: CALL_MS };
+    this.leftovers = new Leftovers(site, {
+      watches: this.#watches,
+      attempts: this.#attempts,
+      options: this.#options,
+      call: (work, confidential) => this.#call(work, confidential),
+    });
   }
 
   get inFlight(): boolean {
@@ -82,14 +94,14 @@ export class ManagedObjects {
     return { ...rendered, set, address, id: idOf(address), watch };
   }
 
-  live({ watch, address }: Wanted): KubeObject | undefined {
-    return watch.informer.get(keyOf(address));
+  /** The object as its watch shows it, unless another has taken its name. */
+  live({ watch, address }: Wanted, { uid }: Provenance): KubeObject | undefined {
+    const live = watch.informer.get(keyOf(address));
+    return live?.metadata.uid === uid ? live : undefined;
   }
 
-  /** The uid of the object that is there now, if it is known to be the one that Berth wrote. */
-  uidOf(wanted: Wanted, recorded: InventoryEntry | undefined): string | undefined {
-    const uid = this.live(wanted)?.metadata.uid;
-    return uid === recorded?.uid || uid === this.#applied.get(wanted.id)?.uid ? uid : undefined;
+  provenanceOf({ id }: Wanted, recorded: InventoryEntry | undefined): Provenance {
+    return this.#found.get(id) ?? { uid: recorded?.uid, origin: recorded?.origin };
   }
 
   /** Whether this very manifest was applied before, so that applying it again is a repair. */
@@ -97,47 +109,29 @@ export class ManagedObjects {
     return this.#applied.get(wanted.id)?.sent === versionOf(wanted);
   }
 
-  ensure(wanted: Wanted, uid: string | undefined): Progress {
-    const live = this.live(wanted);
-    if (live && uid && isTerminating(live)) return beingDeleted(live);
-    if (live && uid && this.wasApplied(wanted) && this.#applied.get(wanted.id)?.result === digestOf(live)) {
+  ensure(wanted: Wanted, known: Provenance): Progress {
+    const live = this.live(wanted, known);
+    if (known.origin === 'Adopted' && wanted.set.adopt === false) return NOT_ADOPTED;
+    if (live && isTerminating(live)) return beingDeleted(live);
+    if (live && this.wasApplied(wanted) && this.#applied.get(wanted.id)?.result === digestOf(live)) {
       if (isUsable(live)) return DONE;
       return hasNameClash(live) ? { state: 'failed', message: 'another CRD has its names' } : BUSY;
     }
-    const version = [versionOf(wanted), wanted.set.adopt, uid, live && digestOf(live), this.#watches.epoch].join();
+    const { adopt, recreate, prune } = wanted.set;
+    const settings = JSON.stringify([adopt, recreate, prune, known]);
+    const version = [versionOf(wanted), settings, live && digestOf(live), this.#watches.epoch].join();
     const confidential = wanted.confidential === true || wanted.object.kind === 'Secret';
     return this.#attempts.run(wanted.id, version, async () => {
       await this.#pace(wanted.id);
-      return this.#call(() => this.#write(wanted, uid, confidential), confidential);
+      return this.#call(() => this.#write(wanted, known, confidential), confidential);
     });
-  }
-
-  /** A Namespace or CRD that would take one of `inhabitants` with it is only let go. */
-  remove(entry: InventoryEntry, inhabitants: readonly Address[]): Progress {
-    const { client, confinedTo, log } = this.site;
-    // The inventory can be written by a process with fewer rights than this one.
-    if (confinedTo && entry.namespace !== confinedTo) return DONE;
-    const work = async (): Promise<Progress> => {
-      const kind = await this.#watches.discovery.servedKindOf(entry, this.#options);
-      if (!kind || (confinedTo && !kind.namespaced)) return DONE;
-      const stay = await reasonToStay(entry, client, this.#options);
-      if (stay) return { state: 'waiting', message: stay };
-      const line = { client, kind, options: this.#options };
-      const keep = entry.keep || (await holdsAny(line, entry, inhabitants));
-      const progress = await prune(line, { ...entry, keep });
-      if (progress === DONE) log.info({ set: entry.set, object: nameOf(entry) }, keep ? 'Let go' : 'Pruned');
-      return progress;
-    };
-    return this.#attempts.run(idOf(entry), `prune ${entry.uid} ${entry.keep}`, () =>
-      this.#call(work, entry.kind === 'Secret'),
-    );
   }
 
   /** Ends a pass: what it did not ask about is no longer watched, retried or remembered. */
   sweep(isWanted: (id: string) => boolean): void {
     this.#watches.sweep();
     this.#attempts.sweep();
-    for (const memory of [this.#applied, this.#paidUntil]) {
+    for (const memory of [this.#applied, this.#found, this.#paidUntil]) {
       for (const id of memory.keys()) if (!isWanted(id)) memory.delete(id);
     }
   }
@@ -147,29 +141,52 @@ export class ManagedObjects {
     return this.#attempts.settle();
   }
 
-  async #write(wanted: Wanted, uid: string | undefined, confidential: boolean): Promise<Progress | undefined> {
-    const { object, set, address, id, watch } = wanted;
-    const { client, log } = this.site;
-    const hold = uid ? undefined : await reasonToHold(object, client, this.#options);
-    if (hold) return { state: 'held', message: hold };
-
-    const line = { client, kind: watch.kind, options: this.#options };
+  async #write(wanted: Wanted, known: Provenance, confidential: boolean): Promise<Progress | undefined> {
+    const { object, set, address, watch } = wanted;
+    const line = { client: this.site.client, kind: watch.kind, options: this.#options };
     const body = bodyOf(object, address.namespace, set);
-    const about = { set: set.name, object: nameOf(address) };
-    const seen = this.live(wanted)?.metadata.resourceVersion;
+    if (!known.uid) return this.#create(wanted, line, body);
+
+    const seen = this.live(wanted, known);
+    if (!seen || !known.origin) {
+      const live = await line.client.get(line.kind, address, line.options);
+      if (live?.metadata.uid !== known.uid || !known.origin) return this.#identify(wanted, live, known);
+    }
     try {
-      const result = await apply(line, body, uid, set);
-      const drifted = this.wasApplied(wanted) && result.metadata.resourceVersion !== seen;
-      if (drifted) countRepair('resource-set');
-      log[drifted ? 'info' : 'debug'](about, drifted ? 'Repaired' : 'Applied');
-      this.#applied.set(id, { sent: versionOf(wanted), result: digestOf(result), uid: result.metadata.uid });
-      watch.informer.absorb(result);
+      const result = await update(line, body, known, set);
+      if (result) this.#remember(wanted, result, seen);
     } catch (error) {
-      await makeWay(line, body, error, confidential);
-      log.info(about, 'Deleted, to be created again with another immutable field');
+      await makeWay(line, body, error, { ...known, set, confidential });
+      this.site.log.info(about(wanted), 'Deleted, to be created again with another immutable field');
       await watch.informer.refresh(address, this.#options);
     }
     return undefined;
+  }
+
+  async #create(wanted: Wanted, line: Line, body: KubeObject): Promise<Progress | undefined> {
+    const hold = await reasonToHold(wanted.object, line.client, line.options);
+    if (hold) return { state: 'held', message: hold };
+    const outcome = await create(line, body);
+    if ('exists' in outcome) return this.#identify(wanted, outcome.exists, {});
+    this.#found.set(wanted.id, { uid: outcome.created.metadata.uid, origin: 'Created' });
+    this.#remember(wanted, outcome.created, undefined);
+    return undefined;
+  }
+
+  /** Notes what is at the object's address. It is written to only when the inventory says the same. */
+  #identify({ id, set }: Wanted, live: KubeObject | undefined, listed: Provenance): Progress | undefined {
+    const origin = live && originOf(live, set, listed.uid);
+    if (origin === 'Adopted' && (set.adopt === false || set.strict)) return NOT_ADOPTED;
+    this.#found.set(id, { uid: live?.metadata.uid, origin });
+    return undefined;
+  }
+
+  #remember(wanted: Wanted, result: KubeObject, seen: KubeObject | undefined): void {
+    const drifted = this.wasApplied(wanted) && result.metadata.resourceVersion !== seen?.metadata.resourceVersion;
+    if (drifted) countRepair('resource-set');
+    this.site.log[drifted ? 'info' : 'debug'](about(wanted), drifted ? 'Repaired' : 'Applied');
+    this.#applied.set(wanted.id, { sent: versionOf(wanted), result: digestOf(result) });
+    wanted.watch.informer.absorb(result);
   }
 
   #call(work: () => Promise<Progress | undefined>, confidential: boolean): Promise<Progress | undefined> {
@@ -186,6 +203,10 @@ export class ManagedObjects {
     const early = paidUntil - now - BURST * PACE_MS;
     if (early > 0) await pause(early, this.signal);
   }
+}
+
+function about({ set, address }: Wanted): object {
+  return { set: set.name, object: nameOf(address) };
 }
 
 function versionOf({ object, set }: Wanted): string {

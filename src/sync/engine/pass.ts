@@ -1,12 +1,13 @@
-import { KEPT_KINDS } from '../../api/resource-set.ts';
 import { type InventoryEntry, NOT_CREATED_BY_BERTH, type TargetStatus } from '../../api/resource-sync.ts';
 import { builtInKind, cycleThrough, inDependencyOrder, inStages } from '../../landscape/sets/order.ts';
 import type { RenderedSet } from '../../landscape/sets/render.ts';
 import { BUSY } from './attempts.ts';
 import { holdsOn, isPoaching, ownersOf } from './claims.ts';
+import { type Departures, isLeftBehind, leaveBehind, pruneInStages } from './departures.ts';
 import { ailmentOf } from './health.ts';
-import { type Address, idOf, nameOf } from './identity.ts';
+import { idOf, nameOf } from './identity.ts';
 import type { ManagedObjects, Unplaced, Wanted } from './objects.ts';
+import { isKept } from './pruning.ts';
 import { Tally } from './tally.ts';
 
 export interface Result {
@@ -47,11 +48,12 @@ export class Pass {
     const all = [...placed.values()].flat().filter((item) => !('id' in item && isPoaching(item, this.#recorded)));
     const wanted = all.filter((item) => 'id' in item);
     const owners = ownersOf(wanted, this.#recorded, this.#sets);
-    for (const { set } of this.#recorded.values()) this.#tally(set).objects++;
+    this.#count(this.#recorded.values());
     for (const [set, items] of placed) this.#applySet(set, items, owners);
 
     const claimed = new Set(all.flatMap((item) => ('id' in item ? item.id : item.ids)));
     this.#pruneAllBut(claimed, all);
+    this.#listStrays(claimed);
     this.objects.sweep((id) => claimed.has(id));
     return this.#result();
   }
@@ -84,19 +86,20 @@ export class Pass {
   #applyObject(wanted: Wanted, isItsTurn: boolean, tally: Tally): void {
     const { id, set, address } = wanted;
     const recorded = this.#recorded.get(id);
-    const uid = this.objects.uidOf(wanted, recorded);
-    // A tenant namespace that outlasts its request must not lose its quota.
-    const keep = set.strict || isKept(address, set) || undefined;
-    this.#inventory.set(id, { set: set.name, ...address, uid, keep });
+    const known = this.objects.provenanceOf(wanted, recorded);
+    const keep = known.origin === 'Adopted' || isKept(address, set) || undefined;
+    this.#inventory.set(id, { set: set.name, ...address, ...known, keep });
 
-    // An entry with another uid would not cover what is about to be created, if this process died just then.
-    const isRecorded = recorded !== undefined && (recorded.uid === undefined || recorded.uid === uid);
+    // If this process died just after the write, the entry must cover what it created, and tell what it only adopted.
+    const isRecorded =
+      recorded !== undefined &&
+      (recorded.uid === known.uid ? recorded.origin === known.origin : !recorded.uid && known.origin === 'Created');
     this.#awaitsRecord ||= !isRecorded;
     const isRepair = this.objects.wasApplied(wanted) && builtInKind(address) !== 'CustomResourceDefinition';
-    const progress = isRecorded && (isItsTurn || isRepair) ? this.objects.ensure(wanted, uid) : BUSY;
+    const progress = isRecorded && (isItsTurn || isRepair) ? this.objects.ensure(wanted, known) : BUSY;
     tally.note(address, progress, isRepair);
 
-    const live = uid ? this.objects.live(wanted) : undefined;
+    const live = this.objects.live(wanted, known);
     const ailment = live && ailmentOf(live);
     if (ailment) tally.unhealthy.push(`${nameOf(address)} ${ailment}`);
   }
@@ -120,35 +123,43 @@ export class Pass {
   }
 
   #pruneAllBut(claimed: ReadonlySet<string>, items: readonly (Wanted | Unplaced)[]): void {
-    const stays = (id: string, { set }: InventoryEntry): boolean => claimed.has(id) || holdsOn(this.#sets.get(set));
-    const leaving = [...this.#recorded].filter(([id, entry]) => !stays(id, entry));
-    if (leaving.length === 0) return;
+    const departures: Departures = {
+      sets: this.#sets,
+      inventory: this.#inventory,
+      leftovers: this.objects.leftovers,
+      tally: (set) => this.#tally(set),
+    };
+    const leaving: InventoryEntry[] = [];
     // The inventory counts too: it alone knows the objects of a set that is paused or cannot be rendered.
-    const staying = [...this.#recorded].filter(([id, entry]) => stays(id, entry)).map(([, entry]) => entry);
-    const inhabitants = [...staying, ...items.map(({ address }) => address)];
-    // What replaces an object is applied first. A controller outlives the objects whose finalizers it must remove.
-    const blocked = new Set([...this.#tallies.values()].filter((tally) => tally.settling).map(({ name }) => name));
-    for (const stage of inStages(leaving, ([, entry]) => entry).reverse()) {
-      const waiting = new Set(blocked);
-      for (const [id, entry] of stage) {
-        const set = this.#sets.get(entry.set);
-        const keep = set ? isKept(entry, set) : entry.keep;
-        const spared = set?.strict ? [] : inhabitants;
-        const progress = waiting.has(entry.set) ? BUSY : this.objects.remove({ ...entry, keep }, spared);
-        if (progress.state === 'busy' || progress.state === 'waiting') blocked.add(entry.set);
-        if (progress.state === 'done') this.#inventory.delete(id);
-        else this.#tally(entry.set).leftovers = true;
-        this.#tally(entry.set).note(entry, progress);
-      }
+    const staying: InventoryEntry[] = [];
+    for (const [id, entry] of this.#recorded) {
+      const set = this.#sets.get(entry.set);
+      const isHeld = claimed.has(id) || (holdsOn(set) && !entry.leftBehind) || set?.paused;
+      const isLeft = !isHeld && isLeftBehind(entry, set);
+      if (isLeft) leaveBehind(entry, departures);
+      (isHeld || isLeft ? staying : leaving).push(entry);
     }
+    if (leaving.length > 0) pruneInStages(leaving, [...staying, ...items.map(({ address }) => address)], departures);
+  }
+
+  #listStrays(claimed: ReadonlySet<string>): void {
+    const isAccountedFor = (stray: InventoryEntry): boolean =>
+      claimed.has(idOf(stray)) || this.#recorded.get(idOf(stray))?.uid === stray.uid;
+    for (const stray of this.objects.leftovers.strays(isAccountedFor)) {
+      if (!this.#inventory.has(idOf(stray))) this.#inventory.set(idOf(stray), stray);
+    }
+  }
+
+  #count(entries: Iterable<InventoryEntry>): void {
+    for (const tally of this.#tallies.values()) tally.objects = 0;
+    for (const { set, leftBehind } of entries) if (!leftBehind) this.#tally(set).objects++;
   }
 
   #result(): Result {
     const inventory = [...this.#inventory.values()];
-    for (const tally of this.#tallies.values()) tally.objects = 0;
-    for (const { set } of inventory) this.#tally(set).objects++;
+    this.#count(inventory);
     const tallies = [...this.#tallies.values()]
-      .filter(({ name, objects }) => objects > 0 || this.#sets.has(name))
+      .filter(({ name, failures }) => failures.length > 0 || this.#sets.has(name))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
     const reports = tallies.map((tally) => tally.report());
     const sets = reports.filter(({ name, state }) => state !== 'Applied' || !this.#sets.get(name)?.quiet);
@@ -161,9 +172,4 @@ export class Pass {
     this.#tallies.set(name, tally);
     return tally;
   }
-}
-
-function isKept(address: Address, set: RenderedSet): boolean {
-  const kind = builtInKind(address);
-  return KEPT_KINDS.some((kept) => kept === kind) && !set.prune?.includes(kind);
 }

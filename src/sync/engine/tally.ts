@@ -18,7 +18,7 @@ export class Tally {
   readonly waits: string[] = [];
   readonly unhealthy: string[] = [];
 
-  /** Without `set`, it no longer selects the cluster. */
+  /** Without `set`, it is left behind. */
   constructor(
     readonly name: string,
     private readonly set?: RenderedSet,
@@ -29,7 +29,12 @@ export class Tally {
   /** Whether the sets that depend on it may go ahead. */
   get isInPlace(): boolean {
     if (this.set?.paused) return this.objects > 0;
-    return this.set !== undefined && !this.settling && this.failures.length + this.waits.length === 0;
+    return this.set !== undefined && !this.set.uninstall && this.isApplied;
+  }
+
+  /** Whether all that the set has is in the cluster. */
+  get isApplied(): boolean {
+    return !this.settling && this.failures.length + this.waits.length === 0;
   }
 
   note(address: Address, progress: Progress, isRepair = false): void {

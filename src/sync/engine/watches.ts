@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Kind, KubeObject } from '../../api/meta.ts';
-import { SyncLabel } from '../../api/resource-sync.ts';
+import { type InventoryEntry, SyncLabel } from '../../api/resource-sync.ts';
 import { Deadline, onAbort } from '../../kube/abort.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { Discovery } from '../../kube/discovery.ts';
@@ -10,11 +10,17 @@ import type { Attempts, Progress } from './attempts.ts';
 
 export const CALL_MS = 15_000;
 
+type Head = Pick<KubeObject, 'apiVersion' | 'kind'>;
+
 /** Where an engine writes. */
 export interface Site {
   client: KubeClient;
   /** If given, nothing outside this namespace is touched. */
   confinedTo?: string;
+  /** Whether another inventory lists the object. Several Clusters can stand for one cluster. */
+  isAnothers?: (entry: InventoryEntry) => boolean;
+  /** Called when a watch has broken, which may mean that the cluster has gone. */
+  onBreak?: () => void;
   log: Logger;
 }
 
@@ -42,7 +48,7 @@ export class Watches {
   }
 
   /** The kind's watch, or why there is none yet. */
-  of(head: KubeObject): Watch | Progress {
+  of(head: Head): Watch | Progress {
     const id = `${head.apiVersion} ${head.kind}`;
     this.#asked.add(id);
     return this.#open.get(id) ?? this.attempts.run(id, String(this.epoch), () => this.#start(id, head));
@@ -58,8 +64,8 @@ export class Watches {
     this.#asked.clear();
   }
 
-  async #start(id: string, head: KubeObject): Promise<Progress | undefined> {
-    const { client, confinedTo, log } = this.site;
+  async #start(id: string, head: Head): Promise<Progress | undefined> {
+    const { client, confinedTo, log, onBreak } = this.site;
     const watching = new AbortController();
     const stopListening = onAbort(this.signal, () => watching.abort());
     const stop = (): void => {
@@ -72,7 +78,12 @@ export class Watches {
     try {
       const kind = await this.discovery.kindOf(head, { signal: watching.signal });
       if (confinedTo && !kind.namespaced) throw new Error('a ClusterNamespace set may hold only namespaced objects');
-      const informer = new Informer(client, kind, { log, namespace: confinedTo, labelSelector: SyncLabel.set });
+      const informer = new Informer(client, kind, {
+        log,
+        namespace: confinedTo,
+        labelSelector: SyncLabel.set,
+        onBreak,
+      });
       informer.onChange(() => {
         if (kind.kind === 'CustomResourceDefinition' || kind.kind === 'Namespace') this.epoch++;
         this.wake();

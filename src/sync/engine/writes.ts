@@ -1,21 +1,22 @@
 import { type Secret, secretData } from '../../api/core.ts';
-import { groupOf, isTerminating, type Kind, type KubeObject } from '../../api/meta.ts';
-import {
-  CREATED_FOR,
-  type InventoryEntry,
-  NOT_CREATED_BY_BERTH,
-  SYNC_NAME,
-  SyncLabel,
-} from '../../api/resource-sync.ts';
+import type { Kind, KubeObject } from '../../api/meta.ts';
+import { CREATED_FOR, SYNC_NAME, SyncLabel } from '../../api/resource-sync.ts';
 import type { KubeClient } from '../../kube/client.ts';
-import { isAlreadyExists, isConflict } from '../../kube/errors.ts';
+import { ApiError, isAlreadyExists, isConflict } from '../../kube/errors.ts';
 import type { CallOptions } from '../../kube/transport.ts';
 import { cut } from '../../landscape/names.ts';
 import { builtInKind } from '../../landscape/sets/order.ts';
 import type { RenderedSet } from '../../landscape/sets/render.ts';
-import { DONE, type Progress } from './attempts.ts';
-import type { Address } from './identity.ts';
-import { explainRefusal, isImmutableChange, isSafeToRecreate } from './refusals.ts';
+import type { Provenance } from './origin.ts';
+import { explainRefusal, isImmutableChange, objectionToRecreating, rivalsIn } from './refusals.ts';
+import { isScaledByOthers, mayYield, yieldingTo } from './yielding.ts';
+
+const Autoscalers: Kind = {
+  apiVersion: 'autoscaling/v2',
+  kind: 'HorizontalPodAutoscaler',
+  plural: 'horizontalpodautoscalers',
+  namespaced: true,
+};
 
 /** The calls for one object. */
 export interface Line {
@@ -52,88 +53,76 @@ function peaceable(object: KubeObject & { aggregationRule?: unknown; spec?: obje
   return object;
 }
 
-/** Applies to the object with this uid only. Without one, it creates, or takes over what is there if the set adopts. */
-export async function apply(
-  line: Line,
-  body: KubeObject,
-  uid: string | undefined,
-  set: RenderedSet,
-): Promise<KubeObject> {
-  const { client, kind, options } = line;
-  const send = (precondition: object): Promise<KubeObject> =>
-    client.apply(
-      kind,
-      { ...body, metadata: { ...body.metadata, ...precondition } },
-      { ...options, fieldManager: SYNC_NAME },
-    );
-  if (uid || (set.adopt !== false && !set.strict)) return send({ uid });
+/** Never touches an object that exists. */
+export async function create(line: Line, body: KubeObject): Promise<{ created: KubeObject } | { exists: KubeObject }> {
   try {
     // No object has this version, and a create ignores it. So this creates, or conflicts.
-    return await send({ resourceVersion: '1' });
+    return { created: await send(line, body, { resourceVersion: '1' }, true) };
   } catch (error) {
-    const live = isConflict(error) ? await client.get(kind, body.metadata, options) : undefined;
-    if (!live) throw error;
-    const isOwn = wasAppliedByBerth(live) && (!set.strict || live.metadata.annotations?.[CREATED_FOR] === set.name);
-    if (isOwn) return send({ uid: live.metadata.uid });
-    throw new Error(NOT_CREATED_BY_BERTH);
+    // What is wrong with the manifest as a change to the object may be told before the version is compared.
+    const exists = error instanceof ApiError && (await line.client.get(line.kind, body.metadata, line.options));
+    if (!exists) throw error;
+    return { exists };
+  }
+}
+
+/** Applies to the object with this uid only. Undefined means that it has changed meanwhile: try again. */
+export async function update(
+  line: Line,
+  body: KubeObject,
+  { uid, origin }: Provenance,
+  set: RenderedSet,
+): Promise<KubeObject | undefined> {
+  const live = mayYield(body) ? await line.client.get(line.kind, body.metadata, line.options) : undefined;
+  const sent = live ? yieldingTo(live, body, await autoscalersOf(line, body, live)) : body;
+  const { resourceVersion } = live?.metadata ?? {};
+  try {
+    return await send(line, sent, { uid, resourceVersion }, origin !== 'Adopted' || set.adopt === true);
+  } catch (error) {
+    const rivals = rivalsIn(error);
+    if (rivals) {
+      throw new Error(
+        `exists already, and has other values from ${rivals}. To overwrite them, give the set adopt: true`,
+      );
+    }
+    if (live && live.metadata.uid === uid && isConflict(error)) return undefined;
+    throw error;
   }
 }
 
 /** Deletes an object whose immutable field has changed, so that it can be applied. Throws `refusal` in any other case. */
-export async function makeWay(line: Line, body: KubeObject, refusal: unknown, confidential: boolean): Promise<void> {
+export async function makeWay(
+  line: Line,
+  body: KubeObject,
+  refusal: unknown,
+  { uid, origin, set, confidential }: Provenance & { set: RenderedSet; confidential: boolean },
+): Promise<void> {
   const { client, kind, options } = line;
   const live = isImmutableChange(refusal) ? await client.get(kind, body.metadata, options) : undefined;
   // A changed uid is refused in the same words, and means only that the cache is behind.
-  if (!live || String(refusal).includes('metadata.uid')) throw refusal;
-  if (!isSafeToRecreate(live, body)) {
-    const cause = explainRefusal(refusal, confidential);
-    throw new Error(`an immutable field has changed, and recreating could lose data. Delete it yourself: ${cause}`);
-  }
+  if (!live || live.metadata.uid !== uid) throw refusal;
+  const objection = objectionToRecreating(live, body, origin, set);
+  if (objection)
+    throw new Error(`an immutable field has changed, and ${objection}: ${explainRefusal(refusal, confidential)}`);
   // Validation comes before the name is found taken. What could not be created again is not deleted.
   await client.create(kind, body, { ...options, dryRun: true }).catch((error: unknown) => {
     if (!isAlreadyExists(error)) throw error;
   });
-  await client.delete(kind, body.metadata, { ...options, uid: live.metadata.uid });
+  await client.delete(kind, body.metadata, { ...options, uid });
 }
 
-/** Deletes the object that the entry names, and no other of that name. One that is to be kept only loses the labels. */
-export async function prune({ client, kind, options }: Line, entry: InventoryEntry): Promise<Progress> {
-  const live = await client.get(kind, entry, options);
-  if (!live || !(entry.uid ? entry.uid === live.metadata.uid : wasAppliedFor(entry.set, live))) return DONE;
-  const { uid } = live.metadata;
-  if (entry.keep) {
-    const labels = { [SyncLabel.set]: null, [SyncLabel.required]: null };
-    await client.patch(kind, entry, { metadata: { uid, labels } }, options);
-    return DONE;
-  }
-  if (!isTerminating(live)) await client.delete(kind, entry, { ...options, uid });
-  const remains = await client.get(kind, entry, options);
-  return remains && remains.metadata.uid === uid ? beingDeleted(remains) : DONE;
+function send(
+  { client, kind, options }: Line,
+  body: KubeObject,
+  precondition: object,
+  force: boolean,
+): Promise<KubeObject> {
+  const metadata = { ...body.metadata, ...precondition };
+  return client.apply(kind, { ...body, metadata }, { ...options, fieldManager: SYNC_NAME, force });
 }
 
-/** Whether one of `objects` would vanish with this Namespace or CRD. */
-export async function holdsAny(line: Line, container: Address, objects: readonly Address[]): Promise<boolean> {
-  const kind = builtInKind(container);
-  if (kind === 'Namespace') return objects.some(({ namespace }) => namespace === container.name);
-  if (kind !== 'CustomResourceDefinition') return false;
-  const crd = await line.client.get(line.kind, container, line.options);
-  const spec = (crd as { spec?: { group: string; names: { kind: string } } } | undefined)?.spec;
-  return objects.some((object) => groupOf(object) === spec?.group && object.kind === spec.names.kind);
-}
-
-export function beingDeleted({ metadata: { finalizers } }: KubeObject): Progress {
-  return {
-    state: 'waiting',
-    message: `is being deleted${finalizers ? `, and waits for ${finalizers.join(', ')}` : ''}`,
-  };
-}
-
-/** Settles an entry that has no uid yet. Labels get copied to others' objects, and the record of who wrote does not. */
-function wasAppliedByBerth({ metadata }: KubeObject): boolean {
-  const { managedFields } = metadata as { managedFields?: { manager?: string }[] };
-  return managedFields?.some(({ manager }) => manager === SYNC_NAME) ?? false;
-}
-
-function wasAppliedFor(set: string, live: KubeObject): boolean {
-  return wasAppliedByBerth(live) && live.metadata.labels?.[SyncLabel.set] === cut(set, 63);
+async function autoscalersOf({ client, options }: Line, body: KubeObject, live: KubeObject): Promise<KubeObject[]> {
+  const { namespace } = live.metadata;
+  if (!namespace || !isScaledByOthers(body, live)) return [];
+  return (await client.list(Autoscalers, { ...options, namespace })).items;
 }

@@ -11,6 +11,7 @@ import {
   inventoryOf,
   landscape,
   object,
+  putConfirmed,
   putSet,
   reportOn,
   until,
@@ -126,7 +127,11 @@ export function applyingSuite() {
 
     const invalid = deployment('bad', 'other');
     invalid.spec.template.spec.containers[0].name = 'Not A Name';
-    await putSet('fixed', { resources: [binding('edit'), claim('fast'), deployment('good', 'other'), invalid] });
+    const recreate = ['RoleBinding', 'Deployment', 'PersistentVolumeClaim'];
+    await putSet('fixed', {
+      recreate,
+      resources: [binding('edit'), claim('fast'), deployment('good', 'other'), invalid],
+    });
     await expect
       .poll(async () => (await reportOn('fixed')).messages)
       .toEqual([
@@ -151,7 +156,7 @@ export function applyingSuite() {
     await expect.poll(() => user.get(configMap('unclaimed'))).toBeDefined();
     expect(writes().filter(({ url }) => url.pathname.endsWith('/claimed'))).toHaveLength(1);
 
-    await putSet('z-first', { resources: [] });
+    await putConfirmed('z-first', { resources: [] });
     await untilApplied('a-second');
     expect(await user.get(configMap('claimed'))).toMatchObject({ metadata: { uid }, data: { by: 'second' } });
   });
@@ -162,7 +167,7 @@ export function applyingSuite() {
     expect((await until('polite', 'Failed')).messages).toEqual([expect.stringContaining('theirs: exists already')]);
     await user.delete(configMap('ours'));
     await expect.poll(() => user.get(configMap('ours'))).toBeDefined();
-    await putSet('polite', { resources: [] });
+    await putConfirmed('polite', { resources: [] });
     await untilApplied('polite');
     expect((await user.get(configMap('theirs'))).data).toEqual({ by: 'them' });
     expect(await user.get(configMap('ours'))).toBeUndefined();
@@ -202,7 +207,7 @@ export function applyingSuite() {
     const paused = configMap('paused');
     await putSet('paused', { resources: [paused] });
     await untilApplied('paused');
-    await putSet('paused', { resources: [] }, operation('ignore'));
+    await putSet('paused', { resources: [configMap('other')] }, operation('ignore'));
     await until('paused', 'Paused');
     await user.patch(paused, { data: { key: 'edited' } });
     await catchUp();
@@ -239,7 +244,7 @@ export function applyingSuite() {
     );
     await user.delete(binding);
     await expect.poll(() => user.get(binding)).toBeDefined();
-    await putSet('vital', { mode: 'Required', resources: [] });
+    await putConfirmed('vital', { mode: 'Required', resources: [] });
     await expect.poll(() => user.get(guarded)).toBeUndefined();
   });
 }

@@ -71,13 +71,13 @@ export function failuresSuite() {
     await until('mixed', 'Failed');
     await expect
       .poll(async () => (await inventoryOf('mixed')).map(({ name }) => name).sort())
-      .toEqual(['after', 'goes', 'stays']);
+      .toEqual(['after', 'before', 'goes', 'stays']);
     expect(await user.get(configMap('after'))).toBeDefined();
 
     foreign.proxy.before = () => {};
     await untilApplied('mixed');
     const deleted = writes().filter(({ method }) => method === 'DELETE');
-    expect(deleted.map(({ url }) => url.pathname.split('/').at(-1))).toEqual(['before', 'goes']);
+    expect(deleted.map(({ url }) => url.pathname.split('/').at(-1))).toEqual(['goes', 'before']);
   });
 
   test('a call that hangs delays no repair', async () => {

@@ -36,7 +36,7 @@ export function useLandscape(): void {
   });
   afterEach(async () => {
     foreign.proxy.before = foreign.proxy.after = () => {};
-    await Promise.all([...made].map((name) => landscape.admin.delete(ResourceSets, { name })));
+    await Promise.all([...made].map(dropSet));
     made.clear();
     await expect.poll(async () => (await reports()).map(({ name }) => name)).toEqual(['base']);
   });
@@ -92,6 +92,24 @@ export function putSet(name, spec, metadata = {}, client = landscape.admin) {
   made.add(name);
   return client.apply(ResourceSets, resourceSet(name, spec, metadata));
 }
+
+export const UNINSTALL = 'landscape.openmcp.cloud/uninstall';
+
+/** Deletes a set with the confirmation, if it is there. */
+export async function dropSet(name: string): Promise<void> {
+  if (!(await landscape.get(ResourceSets, name))) return;
+  await landscape.patch(ResourceSets, name, { metadata: { annotations: { [UNINSTALL]: 'all' } } });
+  await landscape.remove(ResourceSets, name);
+}
+
+/** The annotation that a refusal asks for. */
+export const askedFor = (refusal: unknown) => ({ [UNINSTALL]: /uninstall: "(\w+)"\s*$/.exec(String(refusal))?.[1] });
+
+/** Like `putSet`, for a change that is refused until it is confirmed. */
+export const putConfirmed = (name, spec, metadata = {}) =>
+  putSet(name, spec, metadata).catch((refusal) =>
+    putSet(name, spec, { ...metadata, annotations: { ...metadata.annotations, ...askedFor(refusal) } }),
+  );
 
 async function reports(cluster = 'main') {
   const { userCluster, clusterNamespace } = (await foreign.statusOf(cluster)) ?? {};

@@ -3,7 +3,6 @@ import { expect, onTestFinished, test } from 'vitest';
 import { AccessRequests } from '../../../src/api/access-request.ts';
 import { Clusters } from '../../../src/api/cluster.ts';
 import { ConfigMaps, Namespaces, Secrets, secretData, secretText } from '../../../src/api/core.ts';
-import { ResourceSets } from '../../../src/api/resource-set.ts';
 import { ResourceSyncs } from '../../../src/api/resource-sync.ts';
 import { KubeClient } from '../../../src/kube/client.ts';
 import { Events } from '../../../src/kube/events.ts';
@@ -15,6 +14,7 @@ import { cluster, namespace } from '../../support/objects.ts';
 import {
   catchUp,
   configMap,
+  dropSet,
   foreign,
   inventoryOf,
   landscape,
@@ -190,7 +190,7 @@ export function platformSuite() {
     expect(await user.get(objects[1])).toBeDefined();
     expect((await inventoryOf('killed')).map(({ uid }) => uid)).toEqual([undefined, undefined, undefined]);
 
-    await landscape.remove(ResourceSets, 'killed');
+    await dropSet('killed');
     await landscape.patch(Leases, `${home}/berth-sync`, { spec: { leaseDurationSeconds: 1 } });
     await expect.poll(() => inventoryOf('killed')).toEqual([]);
     expect(await Promise.all(objects.map(user.get))).toEqual([undefined, undefined, undefined]);

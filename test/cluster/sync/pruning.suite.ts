@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
+import { Clusters } from '../../../src/api/cluster.ts';
 import { ConfigMaps } from '../../../src/api/core.ts';
-import { ResourceSets } from '../../../src/api/resource-set.ts';
 import {
   catchUp,
   configMap,
   crd,
+  dropSet,
   foreign,
   inventoryOf,
   landscape,
@@ -36,12 +37,16 @@ export function pruningSuite() {
     await untilApplied('kafka');
     const { labels } = (await user.get(configMap('cluster'))).metadata;
     await user.create(configMap('topic', {}, { labels }));
-    await putSet('kafka', {}, { annotations: { 'openmcp.cloud/operation': 'ignore' } });
+    await putSet(
+      'kafka',
+      { resources: [configMap('cluster')] },
+      { annotations: { 'openmcp.cloud/operation': 'ignore' } },
+    );
     await until('kafka', 'Paused');
     await user.delete(configMap('replaced'));
     await user.create(configMap('replaced', {}, { labels }));
 
-    await landscape.remove(ResourceSets, 'kafka');
+    await dropSet('kafka');
     await expect.poll(() => inventoryOf('kafka')).toEqual([]);
     const left = await Promise.all(['cluster', 'topic', 'replaced'].map((name) => user.get(configMap(name))));
     expect(left.map(Boolean)).toEqual([false, true, true]);
@@ -52,7 +57,7 @@ export function pruningSuite() {
     await untilApplied('stuck');
     await user.patch(configMap('stuck'), { metadata: { finalizers: ['example.com/hold'] } });
     foreign.proxy.before = (call) => call.method === 'DELETE' && call.refuse(403, 'Forbidden');
-    await landscape.remove(ResourceSets, 'stuck');
+    await dropSet('stuck');
     await expect
       .poll(() => reportOn('stuck'))
       .toMatchObject({ state: 'Failed', messages: ['ConfigMap default/stuck: Forbidden'] });
@@ -79,7 +84,7 @@ export function pruningSuite() {
     await putSet('pruned', { prune, resources: [...holders('Pruned'), needed] });
     await putSet('lodger', { dependsOn: ['pruned'], resources: [configMap('lodger', {}, { namespace: 'needed' })] });
     await Promise.all([untilApplied('kept'), untilApplied('lodger')]);
-    await Promise.all(['kept', 'pruned'].map((name) => landscape.remove(ResourceSets, name)));
+    await Promise.all(['kept', 'pruned'].map((name) => dropSet(name)));
 
     const isLeft = async (one) => {
       const live = await user.get(one);
@@ -102,8 +107,12 @@ export function pruningSuite() {
     await putSet('asleep', { dependsOn: ['landlord'], resources: [asleep] });
     await putSet('awake', { dependsOn: ['landlord'], resources: [configMap('awake', {}, { namespace: 'awake' })] });
     await Promise.all([untilApplied('asleep'), untilApplied('awake')]);
-    await putSet('asleep', {}, { annotations: { 'openmcp.cloud/operation': 'ignore' } });
-    await restartFleet(() => landscape.remove(ResourceSets, 'landlord'));
+    await putSet('asleep', { resources: [asleep] }, { annotations: { 'openmcp.cloud/operation': 'ignore' } });
+    await landscape.patch(Clusters, 'main', { metadata: { annotations: { 'openmcp.cloud/operation': 'ignore' } } });
+    await dropSet('landlord');
+    await expect.poll(async () => JSON.stringify((await foreign.statusOf('main')).holdings)).toContain('Uninstalling');
+    await restartFleet();
+    await landscape.patch(Clusters, 'main', { metadata: { annotations: null } });
 
     const deletions = () => writes().filter(({ method }) => method === 'DELETE');
     await expect.poll(async () => deletions().length > 0 || (await inventoryOf('landlord')).length === 0).toBe(true);
@@ -118,7 +127,7 @@ export function pruningSuite() {
     await putSet('versions', { resources: [crd('Gadget', ['v2'])] });
     const served = () => foreign.admin.request('GET', '/apis/example.com/v1').then(JSON.stringify, () => '');
     await expect.poll(served).not.toContain('gadgets');
-    await landscape.remove(ResourceSets, 'gadgets');
+    await dropSet('gadgets');
     await expect.poll(() => user.get(object('example.com/v2', 'Gadget', 'old'))).toBeUndefined();
   });
 

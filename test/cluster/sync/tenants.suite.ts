@@ -4,11 +4,12 @@ import { ClusterRequests } from '../../../src/api/cluster-request.ts';
 import { findCondition } from '../../../src/api/conditions.ts';
 import { ISOLATION_NAMESPACE, ISOLATION_SET, TenantLabel } from '../../../src/api/isolation.ts';
 import { Purposes } from '../../../src/api/purpose.ts';
-import { ResourceSets } from '../../../src/api/resource-set.ts';
 import { TENANT_FINALIZER } from '../../../src/api/resource-sync.ts';
 import { needs, pin, purpose, request } from '../../support/objects.ts';
 import {
+  askedFor,
   configMap,
+  dropSet,
   foreign,
   IMAGES,
   inventoryOf,
@@ -88,7 +89,7 @@ export function tenantsSuite() {
     expect((await foreign.statusOf('main')).phase).toBe('Applied');
 
     // Nor does one pass to the tenant when its set lets it go.
-    await landscape.remove(ResourceSets, 'holder');
+    await dropSet('holder');
     await expect.poll(() => inventoryOf('holder')).toEqual([]);
     await untilReason('held', 'NamespaceExists');
     for (const name of [...existing, 'kube-system']) expect(await user.get(quotaIn(name))).toBeUndefined();
@@ -114,7 +115,7 @@ export function tenantsSuite() {
       .poll(async () => (await landscape.kubectl([...clear, '--as=tenant'])).stderr)
       .toContain('access-allowed: tenant may not remove the finalizer');
     expect(await landscape.kubectl(clear)).toMatchObject({ code: 0 });
-    await expect.poll(() => inventoryOf('Tenant.default.lost')).toEqual([]);
+    await expect.poll(async () => (await inventoryOf('Tenant.default.lost')).every((one) => one.leftBehind)).toBe(true);
     expect(await user.get(quotaIn('lost'))).toBeDefined();
 
     await ask('lost', 'lost');
@@ -138,7 +139,10 @@ export function tenantsSuite() {
     const { data } = await installed('v1', 'Secret', 'berth-pod-webhook');
     expect(webhooks[0].clientConfig.caBundle).toBe(data['ca.crt']);
 
-    await landscape.patch(Purposes, 'mcp', { spec: { nodeIsolation: 'None' } });
+    const off = { spec: { nodeIsolation: 'None' } };
+    const refusal = await landscape.patch(Purposes, 'mcp', off).catch(String);
+    expect(refusal).toContain('set-in-use: ending the nodeIsolation of Purpose mcp would uninstall node-isolation');
+    await landscape.patch(Purposes, 'mcp', { ...off, metadata: { annotations: askedFor(refusal) } });
     await expect.poll(() => user.get(namespace(ISOLATION_NAMESPACE))).toBeUndefined();
   });
 }

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { ownersOf } from '../../../src/sync/engine/claims.ts';
 import { ailmentOf } from '../../../src/sync/engine/health.ts';
-import { isSafeToRecreate } from '../../../src/sync/engine/refusals.ts';
+import { objectionToRecreating } from '../../../src/sync/engine/refusals.ts';
 import { summarised } from '../../../src/sync/summary.ts';
 
 const workload = (kind, spec, status) => ({
@@ -34,12 +34,19 @@ test.each([
 });
 
 test.each([
-  ['Secret', { a: '' }, { a: '', b: '' }, true],
-  ['Secret', { a: '', theirs: '' }, { a: '' }, false],
-  ['StatefulSet', undefined, undefined, false],
-])('recreating a %s with keys %j as one with %j', (kind, live, wanted, isSafe) => {
+  ['Job', {}, {}, {}, undefined],
+  ['Job', {}, { recreate: [] }, {}, 'spec.recreate does not name Job'],
+  ['Job', {}, {}, { origin: 'Adopted' }, 'only what it knows that it made'],
+  ['Service', {}, {}, {}, 'spec.recreate does not name Service'],
+  ['Service', {}, { recreate: ['Service'] }, { origin: 'Unknown' }, 'only what it knows that it made'],
+  ['Secret', { data: { a: '' } }, {}, {}, 'spec.recreate does not name Secret'],
+  ['Secret', { data: { a: '' }, immutable: true }, {}, {}, undefined],
+  ['Secret', { data: { a: '', theirs: '' }, immutable: true }, {}, {}, 'could lose data'],
+  ['PersistentVolumeClaim', {}, { recreate: ['PersistentVolumeClaim'] }, {}, 'could lose data'],
+])('recreating a %s like %j in a set like %j', (kind, live, set, { origin = 'Created' }, objection) => {
   const head = { apiVersion: 'v1', kind, metadata: { name: 'it' } };
-  expect(isSafeToRecreate({ ...head, data: live }, { ...head, data: wanted })).toBe(isSafe);
+  const given = objectionToRecreating({ ...head, ...live }, { ...head, data: { a: '', b: '' } }, origin, set);
+  expect(given).toEqual(objection && expect.stringContaining(objection));
 });
 
 test.each([

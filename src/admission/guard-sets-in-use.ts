@@ -1,0 +1,56 @@
+import { Clusters } from '../api/cluster.ts';
+import { isA, isTerminating } from '../api/meta.ts';
+import { isolatesNodes, Purposes } from '../api/purpose.ts';
+import { ResourceSets, UNINSTALL } from '../api/resource-set.ts';
+import { ResourceSyncs } from '../api/resource-sync.ts';
+import { confirms, selectionOf } from '../landscape/sets/confirmation.ts';
+import {
+  type Fleet,
+  type Loss,
+  lossByPurpose,
+  lossBySet,
+  reachOf,
+  refusalOf,
+  SET_IN_USE,
+} from '../landscape/sets/set-in-use.ts';
+import { ownNamespace } from '../landscape/sets/values.ts';
+import type { State } from '../state/state.ts';
+import type { Guard, Objections } from './guard.ts';
+import type { Call } from './review.ts';
+
+/** `set-in-use`: a write that takes a set off clusters carries the annotation that confirms it. */
+export const guardSetsInUse: Guard = async (call, state) => {
+  const loss = await lossBy(call, state);
+  if (!loss) return spentConfirmation(call);
+  if (!confirms(call.object, loss.confirmation)) return { violations: [refusalOf(loss)] };
+  return { warnings: [`${SET_IN_USE}: this uninstalls ${reachOf(loss)}.`], trail: { uninstalls: reachOf(loss) } };
+};
+
+async function lossBy({ operation, object, before }: Call, state: State): Promise<Loss | undefined> {
+  if (isA(ResourceSets, object)) {
+    if (operation === 'DELETE' && !isTerminating(object)) return lossBySet(object, undefined, await fleetIn(state));
+    if (before && isA(ResourceSets, before)) return lossBySet(before, object, await fleetIn(state));
+  }
+  if (isA(Purposes, object) && before && isA(Purposes, before) && isolatesNodes(before) && !isolatesNodes(object)) {
+    const fleet = await fleetIn(state);
+    return lossByPurpose(object, state.cache.of(ResourceSets).values(), fleet);
+  }
+  return undefined;
+}
+
+/** It would let the set go back to the narrower selection unasked. */
+function spentConfirmation({ object, before }: Call): Objections | undefined {
+  if (!before || !isA(ResourceSets, before) || !isA(ResourceSets, object)) return undefined;
+  const earlier = selectionOf(before);
+  if (earlier === selectionOf(object) || !confirms(object, earlier)) return undefined;
+  return { warnings: [`${SET_IN_USE}: the annotation ${UNINSTALL} confirms an earlier change. Remove it.`] };
+}
+
+async function fleetIn({ cache, landscape }: State): Promise<Fleet> {
+  await cache.filled(ResourceSets, ResourceSyncs);
+  return {
+    clusters: cache.of(Clusters).values(),
+    purposes: landscape.purposes,
+    statusOf: ({ metadata }) => cache.of(ResourceSyncs).get(`${ownNamespace(metadata)}/${metadata.name}`)?.status,
+  };
+}
