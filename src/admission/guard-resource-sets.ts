@@ -7,10 +7,10 @@ import { isAllowed } from '../kube/authorization.ts';
 import { Discovery } from '../kube/discovery.ts';
 import { contentsOf } from '../landscape/sets/confirmation.ts';
 import { cycleThrough } from '../landscape/sets/order.ts';
-import { inlineManifests, type Manifest, manifestProblems } from '../landscape/sets/render.ts';
+import { inlineManifests, type Manifest, setProblems } from '../landscape/sets/render.ts';
 import { selects } from '../landscape/sets/selection.ts';
 import { templateProblems } from '../landscape/sets/template.ts';
-import { readSource, sourceRef } from '../state/set-sources.ts';
+import { readSources, sourceRef } from '../state/set-sources.ts';
 import type { State } from '../state/state.ts';
 import type { Guard } from './guard.ts';
 import type { User } from './review.ts';
@@ -21,8 +21,6 @@ const OWN_NAMESPACE = /^\$\{\{\s*cluster\.ownNamespace\s*\}\}$/;
 const ELSEWHERE = "a ClusterNamespace set writes only to the cluster's own namespace. Leave the namespace out";
 /** An addon's label is its name after a prefix. */
 const MAX_ADDON_NAME = 63;
-/** An answer shows no more. */
-const MAX_FAULTY = 6;
 
 export const guardResourceSets: Guard = async ({ object, before, user }, state) => {
   if (isA(Clusters, object)) return { problems: await addonLabelProblems(object, before, state) };
@@ -94,15 +92,16 @@ function settingProblems({ metadata, spec }: ResourceSet): Problem[] {
 
 /** A source that is missing or cannot be parsed may be next in the same file, so that is left to the status. */
 async function contentProblems(set: ResourceSet, state: State): Promise<Problem[]> {
-  const sources = await Promise.all((set.spec.from ?? []).map((source) => readSource(sourceRef(source), state)));
+  const sources = await readSources(set, state);
+  const excess = sources.find(({ overLimit }) => overLimit)?.problem;
+  if (excess) return [{ path: ['spec', 'from'], message: excess }];
   const manifests = [...inlineManifests(set), ...sources.flatMap((source) => source.manifests)];
   if (manifests.length > MAX_OBJECTS_PER_SET) {
     return [
       { path: ['spec'], message: `has ${manifests.length} objects, and may have ${MAX_OBJECTS_PER_SET}. Split it` },
     ];
   }
-  const faulty: string[] = [];
-  for (const manifest of manifests) if (faulty.length < MAX_FAULTY) faulty.push(...manifestProblems(manifest));
+  const faulty = setProblems(set, manifests);
   const confined = faulty.length === 0 && set.spec.target === 'ClusterNamespace';
   return (confined ? await scopeProblems(manifests, state) : faulty).map((message) => ({ path: [], message }));
 }

@@ -15,11 +15,12 @@ import { guardAccess } from './guard-access.ts';
 import { guardPolicy } from './guard-policy.ts';
 import { guardResourceSets } from './guard-resource-sets.ts';
 import { guardSetsInUse } from './guard-sets-in-use.ts';
+import { guardSources } from './guard-sources.ts';
 import { refuseInput, specProblems } from './input.ts';
 import type { Call } from './review.ts';
 import { rulesOf } from './trail.ts';
 
-const GUARDS: readonly Guard[] = [guardAccess, guardResourceSets, guardPolicy, guardSetsInUse];
+const GUARDS: readonly Guard[] = [guardAccess, guardResourceSets, guardPolicy, guardSetsInUse, guardSources];
 const DELETION_GUARDS: readonly Guard[] = [guardSetsInUse];
 
 /** Judges the object as it will be stored, after every mutating webhook has had its say. */

@@ -7,7 +7,7 @@ import { uuid } from '../landscape/names.ts';
 import { inlineManifests, type RenderedSet, renderSet } from '../landscape/sets/render.ts';
 import { fill } from '../landscape/sets/template.ts';
 import { type Facts, ownNamespace } from '../landscape/sets/values.ts';
-import { readSource, sourceRef } from '../state/set-sources.ts';
+import { readSources } from '../state/set-sources.ts';
 import type { State } from '../state/state.ts';
 import { authorityOf, certificateFor, type Issued } from './certificates.ts';
 
@@ -54,7 +54,7 @@ export class Renderer {
     const unusable = [...malformed, ...requests.problems].map((problem) => `spec.${formatProblem(problem)}`);
     if (unusable.length > 0 || isPaused(set)) return { rendered: this.#failed(set, facts, unusable) };
 
-    const sources = await Promise.all((spec.from ?? []).map((source) => readSource(sourceRef(source), this.state)));
+    const sources = await readSources(set, this.state);
     const home = ownNamespace(facts.cluster.metadata);
     for (const name of spec.authorities ?? []) await authorityOf(name, home, this.state);
     const issued: Issued[] = [];

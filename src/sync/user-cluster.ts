@@ -10,6 +10,7 @@ import type { RenderedSet } from '../landscape/sets/render.ts';
 import { type Book, Engine } from './engine/engine.ts';
 import type { Site } from './engine/watches.ts';
 import { guardSet, NO_GUARD } from './guard.ts';
+import { ShippedControllers } from './shipped/controllers.ts';
 import { Task } from './task.ts';
 
 const PROBE_EVERY_MS = 20_000;
@@ -37,6 +38,7 @@ export class UserCluster {
   #connection: Connection | undefined;
   #task: Task | undefined;
   #engine: Engine | undefined;
+  #controllers: ShippedControllers | undefined;
 
   constructor(
     private readonly book: Book,
@@ -59,6 +61,7 @@ export class UserCluster {
     this.#connection = connection;
     this.#task ??= new Task(this.signal, (signal) => this.#keepSyncing(connection, signal));
     this.#engine?.wake();
+    this.#controllers?.follow(sets);
   }
 
   async stop(): Promise<void> {
@@ -73,7 +76,7 @@ export class UserCluster {
       try {
         const user = await whoAmI(client, signal);
         failures = 0;
-        await this.#syncWhileReachable(client, user, signal);
+        await this.#syncWhileReachable(client, connection, user, signal);
       } catch (error) {
         if (!signal.aborted) await this.#reportOutage(error);
       }
@@ -82,7 +85,12 @@ export class UserCluster {
     }
   }
 
-  async #syncWhileReachable(client: KubeClient, user: string, signal: AbortSignal): Promise<void> {
+  async #syncWhileReachable(
+    client: KubeClient,
+    connection: Connection,
+    user: string,
+    signal: AbortSignal,
+  ): Promise<void> {
     const guard = guardSet(user);
     const sets = (): readonly RenderedSet[] => [
       this.#sets.some((set) => set.required) ? guard : NO_GUARD,
@@ -94,6 +102,8 @@ export class UserCluster {
     const session = new Task(signal, (inSession) => {
       const site = { client, log: this.log, isAnothers: this.isAnothers, onBreak };
       this.#engine = new Engine(site, sets, this.book, inSession);
+      this.#controllers = new ShippedControllers({ client, connection, log: this.log }, inSession);
+      this.#controllers.follow(this.#sets);
       return this.#engine.run();
     });
     try {
@@ -106,6 +116,7 @@ export class UserCluster {
     } finally {
       stopListening();
       this.#engine = undefined;
+      this.#controllers = undefined;
       await session.stop();
     }
   }
