@@ -13,6 +13,7 @@ import { templateProblems } from '../landscape/sets/template.ts';
 import { readSources, sourceRef } from '../state/set-sources.ts';
 import type { State } from '../state/state.ts';
 import type { Guard } from './guard.ts';
+import { protectSources } from './guard-sources.ts';
 import type { User } from './review.ts';
 
 /** Reads are live, so that the sets of one file see each other. Several must fit in the webhook's 3 s. */
@@ -22,7 +23,8 @@ const ELSEWHERE = "a ClusterNamespace set writes only to the cluster's own names
 /** An addon's label is its name after a prefix. */
 const MAX_ADDON_NAME = 63;
 
-export const guardResourceSets: Guard = async ({ object, before, user }, state) => {
+export const guardResourceSets: Guard = async (call, state) => {
+  const { object, before, user } = call;
   if (isA(Clusters, object)) return { problems: await addonLabelProblems(object, before, state) };
   if (!isA(ResourceSets, object)) return undefined;
   // Pausing a set or labelling it needs no right to its sources. Any change of the spec can send them elsewhere.
@@ -31,7 +33,9 @@ export const guardResourceSets: Guard = async ({ object, before, user }, state) 
   const [unreadable, cycle] = await Promise.all([unreadableSources(object, user, state), cycleProblems(object, state)]);
   const problems = [...unreadable, ...cycle, ...settingProblems(object)];
   // What is wrong inside a source is told only to those who may read it.
-  return { problems: problems.length > 0 ? problems : await contentProblems(object, state) };
+  if (problems.length > 0) return { problems };
+  await protectSources(call, state);
+  return { problems: await contentProblems(object, state) };
 };
 
 async function addonLabelProblems(cluster: Cluster, before: KubeObject | undefined, state: State): Promise<Problem[]> {
