@@ -21,7 +21,9 @@ jobs:
       matrix:
         node: [20, 24]
     steps:
+      # One test builds the last release from the history.
       - uses: actions/checkout@v5
+        with: { fetch-depth: 0 }
       - uses: actions/setup-node@v5
         with: { node-version: "${{ matrix.node }}", cache: npm }
       # The tests install etcd and Kubernetes with it.
