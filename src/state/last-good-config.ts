@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import { ConfigMaps } from '../api/core.ts';
 import { headOf } from '../api/definition.ts';
+import { Meter, SETTINGS_LIMITS } from '../documents/limits.ts';
 import { readDocuments } from '../documents/reader.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { messageOf } from '../kube/errors.ts';
@@ -26,7 +27,7 @@ export async function configOrLastGood(
     const { source, config } = (await client.get(ConfigMaps, ref).catch(() => undefined))?.data ?? {};
     if (!config || source !== flagOf(sources)) throw error;
     log.error(`Starting with the last good config, from ConfigMap ${LAST_GOOD}. ${messageOf(error)}`);
-    return parseConfig(readDocuments(config, `ConfigMap ${LAST_GOOD}`));
+    return parseConfig(readDocuments(config, `ConfigMap ${LAST_GOOD}`, { meter: new Meter(SETTINGS_LIMITS) }));
   }
 }
 
