@@ -13,6 +13,10 @@ rules:
   - apiGroups: [landscape.openmcp.cloud]
     resources: [purposes, policies]
     verbs: [get, list, watch]
+  # The label in-use, and on a namespace the names of lost Clusters.
+  - apiGroups: ["", landscape.openmcp.cloud]
+    resources: [namespaces, purposes]
+    verbs: [patch]
   # The binder creates Clusters, writes claims, and deletes a Cluster with its last request.
   - apiGroups: [clusters.openmcp.cloud]
     resources: [clusters]

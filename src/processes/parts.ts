@@ -78,6 +78,7 @@ export function apiServer(credentials: Credentials, settings: ApiServerSettings)
     'allow-privileged': true,
     'kubelet-client-certificate': kubeletClient.certFile,
     'kubelet-client-key': kubeletClient.keyFile,
+    'kubelet-certificate-authority': ca.certFile,
 
     'proxy-client-cert-file': frontProxyClient.certFile,
     'proxy-client-key-file': frontProxyClient.keyFile,

@@ -3,6 +3,7 @@ import type { Controller } from '../state/state.ts';
 import { runGrants } from './access/grants.ts';
 import { runClusters } from './clusters.ts';
 import type { DriverFactory } from './driver.ts';
+import { runLeftovers } from './leftovers.ts';
 import { runProfiles } from './profiles.ts';
 
 /** Serves every ClusterProvider whose `spec.builtIn` names this driver, and the Clusters of its class. */
@@ -13,6 +14,7 @@ export function builtInProvider(builtIn: BuiltIn, createDriver: DriverFactory): 
       await Promise.all([
         done,
         runProfiles(builtIn, driver, state, leading),
+        driver.leftovers && runLeftovers(builtIn, driver, state, leading),
         runGrants(builtIn, driver, state, leading),
       ]);
     } finally {

@@ -1,12 +1,16 @@
 import { type Cluster, Clusters } from '../api/cluster.ts';
 import { type BuiltIn, type ClusterProvider, ClusterProviders } from '../api/cluster-provider.ts';
+import { ClusterRequests } from '../api/cluster-request.ts';
 import { findCondition, withConditions } from '../api/conditions.ts';
 import { Finalizer, Label } from '../api/keys.ts';
-import { isPaused, isTerminating } from '../api/meta.ts';
+import { isPaused, isTerminating, keyOf } from '../api/meta.ts';
 import { messageOf } from '../kube/errors.ts';
 import { type Outcome, WorkQueue } from '../kube/queue.ts';
+import { clusterInfo } from '../landscape/cluster-info.ts';
+import { isGivenUp, isStillGranted } from '../landscape/in-use.ts';
 import { cut } from '../landscape/names.ts';
 import { isStale } from '../state/cache.ts';
+import { setLost } from '../state/lost-clusters.ts';
 import type { State } from '../state/state.ts';
 import type { Driver, DriverFactory, Report } from './driver.ts';
 
@@ -21,20 +25,22 @@ export function runClusters(
   // With any limit on workers, that many clusters that do not answer would delay the rest.
   const queue = new WorkQueue({ name: builtIn, log, workers: Infinity, reconcile });
   const driver = createDriver(state, (key) => queue.add(key), leading);
-  /** Clusters that the driver has something for. One that is removed by force must still be torn down. */
+  /** Clusters that the driver has something for, as they were last seen. */
   const served = new Map<string, Cluster>();
 
   async function reconcile(key: string): Promise<Outcome> {
     let cluster = cache.of(Clusters).get(key);
     const earlier = served.get(key);
     if (earlier && earlier.metadata.uid !== cluster?.metadata.uid) {
-      await driver.remove?.(earlier);
+      if (driver.remove) await onVanished(key, earlier);
       served.delete(key);
     }
     const provider = cluster && landscape.builtInProviderOf(cluster.spec, builtIn);
     if (!cluster || isPaused(cluster) || !(provider || served.has(key))) return;
 
-    if (isTerminating(cluster) && !isStillNeeded(cluster)) return tearDown(key, cluster);
+    if (isTerminating(cluster) && !isStillNeeded(cluster) && !isStillGranted(cluster, landscape)) {
+      return tearDown(key, cluster);
+    }
     if (!isTerminating(cluster)) {
       cluster = await cache.acknowledgeReconcile(Clusters, cluster);
       if (driver.remove) cluster = await cache.addFinalizer(Clusters, cluster, Finalizer.provider);
@@ -62,7 +68,25 @@ export function runClusters(
     return undefined;
   }
 
-  cache.watch(Clusters, leading, ({ key }) => queue.add(key));
+  /** It was removed by force, or etcd was restored to a time before it. Only a deletion that was due is carried out. */
+  async function onVanished(key: string, last: Cluster): Promise<void> {
+    if (!cache.of(Clusters).get(key)) await setLost(key, true, state);
+    const wasFree = clusterInfo(last).claims.size === 0 && !isStillGranted(last, landscape);
+    if (isGivenUp(last, landscape) || (isTerminating(last) && wasFree)) return driver.remove?.(last);
+    await driver.leave?.(last);
+    const message = `Cluster ${key} is gone without having been torn down. Berth leaves its data where it is.`;
+    log.warn({ cluster: key }, message);
+    state.events.record(last, { type: 'Warning', reason: 'LeftBehind', message });
+  }
+
+  cache.watch(Clusters, leading, ({ key, object }) => {
+    if (served.get(key)?.metadata.uid === object.metadata.uid) served.set(key, object);
+    queue.add(key);
+  });
+  cache.watch(ClusterRequests, leading, ({ object: { status } }) => {
+    const key = status?.cluster && keyOf(status.cluster);
+    if (key && landscape.clusters.get(key)?.terminating) queue.add(key);
+  });
   cache.watch(ClusterProviders, leading, ({ object }) => {
     if (object.spec.builtIn === builtIn) for (const key of landscape.clusters.keys()) queue.add(key);
   });

@@ -1,6 +1,7 @@
 import type { Cluster, Endpoint, ProviderOrder } from '../api/cluster.ts';
 import type { ClusterProvider } from '../api/cluster-provider.ts';
 import type { Observation } from '../api/conditions.ts';
+import { FORMER_UID } from '../api/deletion.ts';
 import type { OidcAccess } from '../api/rights.ts';
 import type { Connection } from '../kube/connection.ts';
 import type { State } from '../state/state.ts';
@@ -21,6 +22,15 @@ export interface Report {
   againAfterMs?: number;
 }
 
+/** Something of a cluster that no Cluster accounts for. It stays until an administrator decides. */
+export interface Leftover {
+  /** The key of the Cluster that it belonged to, if that is known. */
+  cluster?: string;
+  /** Begins a sentence. */
+  what: string;
+  advice: string;
+}
+
 /** The part of a built-in provider that is particular to its sort of cluster. */
 export interface Driver {
   /** The Kubernetes versions that it can run. Empty when that is not its choice. */
@@ -33,9 +43,20 @@ export interface Driver {
   trust?(cluster: Cluster, issuers: OidcAccess[]): Promise<boolean>;
   /** Tears the cluster down. A driver without it owns nothing, and its Clusters get no finalizer. */
   remove?(cluster: Cluster): Promise<void>;
+  /** Whether the cluster runs on after `remove`, because Berth did not make it. */
+  outlives?(cluster: Cluster): Promise<boolean>;
+  /** Stops serving a Cluster that has vanished, and keeps its data. */
+  leave?(cluster: Cluster): Promise<void>;
+  leftovers?(): Promise<Leftover[]>;
   /** Stops whatever runs in this process. Clusters keep their data. */
   close?(): Promise<void>;
 }
 
 /** Makes a driver for one term of the Lease. `wake` has a Cluster, by its key, looked at again. */
 export type DriverFactory = (state: State, wake: (clusterKey: string) => void, leading: AbortSignal) => Driver;
+
+/** For a restored Cluster whose data the driver cannot find. */
+export function dataMissing(where: string): Report {
+  const message = `The Cluster was restored, but ${where}. Bring it back, or remove the annotation ${FORMER_UID} to start with an empty cluster.`;
+  return { ready: false, reason: 'DataMissing', message, againAfterMs: 10_000 };
+}

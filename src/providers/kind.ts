@@ -1,7 +1,8 @@
-import { mkdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import pLimit from 'p-limit';
-import type { Cluster } from '../api/cluster.ts';
+import { type Cluster, Clusters } from '../api/cluster.ts';
+import { FORMER_UID } from '../api/deletion.ts';
 import { keyOf } from '../api/meta.ts';
 import type { Connection } from '../kube/connection.ts';
 import { messageOf } from '../kube/errors.ts';
@@ -9,8 +10,9 @@ import { parseInlineKubeconfig } from '../kube/inline-kubeconfig.ts';
 import { cut, h8 } from '../landscape/names.ts';
 import { Kind } from '../processes/kind.ts';
 import type { State } from '../state/state.ts';
-import type { Driver, Report } from './driver.ts';
+import { type Driver, dataMissing, type Leftover, type Report } from './driver.ts';
 import { checkHealth } from './health.ts';
+import { belongsTo, type ClusterRecord, Records } from './records.ts';
 
 /** openMCP's annotation on a Cluster: the kind cluster to adopt. */
 export const ADOPT = 'kind.clusters.openmcp.cloud/name';
@@ -33,6 +35,7 @@ export function kindNameOf({ metadata }: Cluster): string {
 /** Each Cluster is a kind cluster in the container engine of Berth's machine. It outlives Berth's process. */
 export class KindDriver implements Driver {
   readonly #kind: Kind;
+  readonly #records: Records;
   /** These two are by the name of the kind cluster. */
   readonly #creations = new Map<string, Creation>();
   readonly #connections = new Map<string, Connection>();
@@ -47,6 +50,7 @@ export class KindDriver implements Driver {
     private readonly leading: AbortSignal,
   ) {
     this.#kind = new Kind(this.#scratch);
+    this.#records = new Records(join(dir, 'kind'));
   }
 
   get #scratch(): string {
@@ -77,6 +81,8 @@ export class KindDriver implements Driver {
       return { ready: false, reason: 'KindFailed', message: messageOf(error), againAfterMs: RETRY_MS };
     }
     if (connection) {
+      const refusal = await this.#takeUp(name, cluster);
+      if (refusal) return refusal;
       const report = await checkHealth(connection, this.leading);
       // A cluster that was made anew has another port and CA.
       if (report.ready) this.#connections.set(name, connection);
@@ -87,6 +93,7 @@ export class KindDriver implements Driver {
       const message = `There is no kind cluster "${name}" to adopt. Create it, or correct the annotation ${ADOPT}.`;
       return { ready: false, reason: 'NotFound', message, againAfterMs: RETRY_MS };
     }
+    if (cluster.metadata.annotations?.[FORMER_UID]) return dataMissing(`there is no kind cluster ${name}`);
     this.#create(name, cluster);
     return starting;
   }
@@ -95,25 +102,78 @@ export class KindDriver implements Driver {
     return this.#connections.get(kindNameOf(cluster));
   }
 
+  async outlives(cluster: Cluster): Promise<boolean> {
+    const name = kindNameOf(cluster);
+    const isShared = this.#usersOf(name).some(({ metadata }) => metadata.uid !== cluster.metadata.uid);
+    return isShared || !(await this.#recordOf(cluster))?.created;
+  }
+
   async remove(cluster: Cluster): Promise<void> {
     const name = kindNameOf(cluster);
-    await this.#cancel(name);
-    const isShared = [...this.state.landscape.clusters.values()].some(
-      ({ object }) =>
-        object.spec.class === cluster.spec.class &&
-        object.metadata.uid !== cluster.metadata.uid &&
-        kindNameOf(object) === name,
-    );
-    if (isShared) return;
-    this.#connections.delete(name);
+    await this.leave(cluster);
+    if (await this.outlives(cluster)) {
+      if (!cluster.status?.endpoints) return;
+      const message = `The kind cluster ${name} stays: Berth has no record of creating it for this Cluster, or another Cluster uses it. To delete it, run "kind delete cluster --name=${name}".`;
+      this.state.log.warn({ cluster: keyOf(cluster.metadata) }, message);
+      return this.state.events.record(cluster, { type: 'Warning', reason: 'LeftBehind', message });
+    }
     await this.#kind.delete(name).catch((error: unknown) => {
       // Without kind or an engine there never was a cluster, and the Cluster must not stay for that.
       if (cluster.status?.endpoints) throw error;
     });
+    await this.#records.remove(name);
+  }
+
+  async leave(cluster: Cluster): Promise<void> {
+    const name = kindNameOf(cluster);
+    if (this.#usersOf(name).some(({ metadata }) => metadata.uid !== cluster.metadata.uid)) return;
+    await this.#cancel(name);
+    this.#connections.delete(name);
+  }
+
+  async leftovers(): Promise<Leftover[]> {
+    const leftovers: Leftover[] = [];
+    for (const name of await this.#records.names()) {
+      const record = await this.#records.read(name);
+      if (!record || this.#usersOf(name).length > 0) continue;
+      if (!(await this.#kind.list(this.leading)).includes(name)) continue;
+      const advice = `To use it again, create that Cluster with the annotation ${FORMER_UID}=${record.uids.at(-1)}. To give it up, run "kind delete cluster --name=${name}".`;
+      leftovers.push({ cluster: record.cluster, what: `The kind cluster ${name}`, advice });
+    }
+    return leftovers;
   }
 
   async close(): Promise<void> {
     await Promise.all([...this.#creations.keys()].map((name) => this.#cancel(name)));
+  }
+
+  #usersOf(name: string): Cluster[] {
+    const { cache, landscape } = this.state;
+    const uses = (cluster: Cluster): boolean =>
+      kindNameOf(cluster) === name && landscape.builtInProviderOf(cluster.spec, 'kind') !== undefined;
+    return cache.of(Clusters).values().filter(uses);
+  }
+
+  async #recordOf(cluster: Cluster): Promise<ClusterRecord | undefined> {
+    // The annotation is a user's text, and no name for a folder.
+    if (cluster.metadata.annotations?.[ADOPT]) return undefined;
+    const record = await this.#records.read(kindNameOf(cluster));
+    return record && belongsTo(record, cluster) ? record : undefined;
+  }
+
+  /** Records whose the kind cluster is. Refuses one that holds the data of an earlier Cluster of this name. */
+  async #takeUp(name: string, cluster: Cluster): Promise<Report | undefined> {
+    if (cluster.metadata.annotations?.[ADOPT]) return undefined;
+    const record = await this.#records.read(name);
+    if (record && !belongsTo(record, cluster)) {
+      this.#connections.delete(name);
+      const message = `The kind cluster ${name} is that of an earlier Cluster. To go on with it, annotate this one with ${FORMER_UID}=${record.uids.at(-1)}. Otherwise run "kind delete cluster --name=${name}".`;
+      return { ready: false, reason: 'NameTaken', message, againAfterMs: RETRY_MS };
+    }
+    if (!record?.uids.includes(cluster.metadata.uid ?? '')) {
+      await this.#records.write(name, cluster, record?.created ?? false);
+    }
+    return undefined;
   }
 
   async #lookUp(name: string): Promise<Connection | undefined> {
@@ -121,24 +181,34 @@ export class KindDriver implements Driver {
     return parseInlineKubeconfig(await this.#kind.kubeconfig(name, this.leading), `kind cluster ${name}`);
   }
 
-  #create(name: string, { metadata, spec }: Cluster): void {
+  #create(name: string, cluster: Cluster): void {
     const cancel = new AbortController();
     const create = async (): Promise<void> => {
       if (cancel.signal.aborted) return;
       try {
-        await mkdir(this.dir, { recursive: true, mode: 0o700 });
-        await this.#kind.create({ name, version: spec.kubernetes?.version, ...spec.networking }, cancel.signal);
-        await rm(this.#scratch, { force: true });
+        // It may have waited long for its turn, and what someone else made meanwhile is not Berth's.
+        if (!(await this.#kind.list(cancel.signal)).includes(name)) await this.#build(name, cluster, cancel.signal);
         this.#creations.delete(name);
       } catch (error) {
-        // kind cleans up when it fails, but not when it is killed. Half a cluster would be taken for a whole one.
-        await this.#kind.delete(name).catch(() => {});
         creation.failure = { message: messageOf(error), at: performance.now() };
       }
-      this.wake(keyOf(metadata));
+      this.wake(keyOf(cluster.metadata));
     };
     const creation: Creation = { cancel, ended: this.#inTurn(create) };
     this.#creations.set(name, creation);
+  }
+
+  async #build(name: string, cluster: Cluster, signal: AbortSignal): Promise<void> {
+    const { kubernetes, networking } = cluster.spec;
+    await this.#records.write(name, cluster, true);
+    try {
+      await this.#kind.create({ name, version: kubernetes?.version, ...networking }, signal);
+    } catch (error) {
+      // kind cleans up when it fails, but not when it is killed. Half a cluster would be taken for a whole one.
+      await this.#kind.delete(name).catch(() => {});
+      throw error;
+    }
+    await rm(this.#scratch, { force: true });
   }
 
   async #cancel(name: string): Promise<void> {

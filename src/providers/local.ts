@@ -1,7 +1,5 @@
-import { rm } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
 import pLimit from 'p-limit';
-import { apiServerEndpoints, type Cluster } from '../api/cluster.ts';
+import { apiServerEndpoints, type Cluster, Clusters } from '../api/cluster.ts';
 import { keyOf } from '../api/meta.ts';
 import type { OidcAccess } from '../api/rights.ts';
 import type { Connection } from '../kube/connection.ts';
@@ -10,8 +8,9 @@ import { cut } from '../landscape/names.ts';
 import { ControlPlane } from '../processes/control-plane.ts';
 import { findPrograms, type Programs } from '../processes/programs.ts';
 import type { State } from '../state/state.ts';
-import type { Driver, Report } from './driver.ts';
+import { type Driver, dataMissing, type Leftover, type Report } from './driver.ts';
 import { IssuerFile } from './issuer-file.ts';
+import { LocalData } from './local-data.ts';
 
 export interface LocalOptions {
   /** Holds a folder for each cluster. */
@@ -27,25 +26,28 @@ interface Instance {
   cancel: AbortController;
   /** Settles when the start has ended, either way. */
   started: Promise<void>;
-  issuers: IssuerFile;
+  issuers?: IssuerFile;
   plane?: ControlPlane;
   failure?: { message: string; at: number };
 }
 
 /** Each Cluster is an etcd, an API server and a controller-manager: children of this process, on loopback. */
 export class LocalDriver implements Driver {
-  /** By uid, so that a new Cluster of an old name never finds the old one's data. */
+  /** By uid. */
   readonly #instances = new Map<string, Instance>();
   /** Keys of the Clusters beyond the limit, in the order in which they came. */
   readonly #queued = new Set<string>();
   readonly #limit = pLimit(STARTS_AT_ONCE);
+  readonly #data: LocalData;
   #programs: Promise<Programs> | undefined;
 
   constructor(
     private readonly options: LocalOptions,
     private readonly state: State,
     private readonly wake: (clusterKey: string) => void,
-  ) {}
+  ) {
+    this.#data = new LocalData(options.dir, () => state.cache.of(Clusters).values());
+  }
 
   async versions(): Promise<string[]> {
     return [(await this.#findPrograms()).version];
@@ -60,6 +62,7 @@ export class LocalDriver implements Driver {
       const message = `Local clusters run Kubernetes ${version}. Change or drop spec.kubernetes.version "${wanted}".`;
       return { ready: false, reason: 'UnsupportedVersion', message };
     }
+    if (!known && (await this.#data.isMissing(cluster))) return dataMissing(`its folder is not in ${this.options.dir}`);
     if (!known && this.#instances.size >= this.options.maxClusters) {
       this.#queued.add(keyOf(cluster.metadata));
       const message = `Berth runs at most ${this.options.maxClusters} local clusters. Delete one, or raise --max-local-clusters.`;
@@ -99,9 +102,17 @@ export class LocalDriver implements Driver {
     return file !== undefined && connection !== undefined && file.set(issuers, connection);
   }
 
-  async remove({ metadata: { uid = '' } }: Cluster): Promise<void> {
+  async remove(cluster: Cluster): Promise<void> {
+    await this.leave(cluster);
+    await this.#data.erase(cluster);
+  }
+
+  leftovers(): Promise<Leftover[]> {
+    return this.#data.leftovers();
+  }
+
+  async leave({ metadata: { uid = '' } }: Cluster): Promise<void> {
     await this.#stop(uid);
-    if (uid) await rm(join(this.options.dir, uid), { recursive: true, force: true });
     for (const key of this.#queued) this.wake(key);
     this.#queued.clear();
   }
@@ -114,13 +125,14 @@ export class LocalDriver implements Driver {
     const { uid = '', name } = cluster.metadata;
     const onChange = (): void => this.wake(keyOf(cluster.metadata));
     const cancel = new AbortController();
-    const dir = resolve(this.options.dir, uid);
-    const issuers = new IssuerFile(dir);
     const start = async (): Promise<void> => {
       try {
         cancel.signal.throwIfAborted();
         const programs = await this.#findPrograms();
+        const dir = await this.#data.open(cluster);
+        const issuers = new IssuerFile(dir);
         await issuers.reset();
+        instance.issuers = issuers;
         instance.plane = await ControlPlane.start({
           dir,
           programs,
@@ -135,7 +147,7 @@ export class LocalDriver implements Driver {
       }
       onChange();
     };
-    const instance: Instance = { cancel, issuers, started: this.#limit(start) };
+    const instance: Instance = { cancel, started: this.#limit(start) };
     this.#instances.set(uid, instance);
     return instance;
   }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isTerminating, type Kind, type KubeObject, keyOf } from '../../api/meta.ts';
+import { isA, isTerminating, type Kind, type KubeObject, keyOf } from '../../api/meta.ts';
 import { ClusterRoleBindings, RoleBindings, Roles, ServiceAccounts } from '../../api/rbac.ts';
 import { Deployments, Jobs, type Pod, Pods, Services } from '../../api/workloads.ts';
 import type { KubeClient } from '../../kube/client.ts';
@@ -57,7 +57,7 @@ export class Installed {
   }
 
   /** The object of this name. One that lost its labels is outside the watch, so what is not cached is read live. */
-  async find<T extends KubeObject>(wanted: T): Promise<T | undefined> {
+  async find<T extends KubeObject>(wanted: T, provider: KubeObject): Promise<T | undefined> {
     const { informer } = this.#of(wanted);
     const found = informer.get(keyOf(wanted.metadata)) ?? (await informer.refresh(wanted.metadata));
     const owner = found && Identity.ofOwner(found);
@@ -65,13 +65,20 @@ export class Installed {
     if (owner && owner.key !== Identity.ofOwner(wanted)?.key && this.#isInstalledFor(owner, found)) {
       throw new Error(`${wanted.kind} ${wanted.metadata.name} belongs to ${owner}. Give this provider another name.`);
     }
+    if (found && !isA(ServiceAccounts, found) && this.#predates(found, provider)) {
+      throw new Error(
+        `${wanted.kind} ${wanted.metadata.name} existed before this provider, and Berth did not install it. Delete it, or give this provider another name.`,
+      );
+    }
     return found as T | undefined;
   }
 
   /** Creates the object, or repairs it. Writes nothing when it is as wanted. */
-  async ensure<T extends KubeObject>(wanted: T): Promise<T> {
+  async ensure<T extends KubeObject>(wanted: T, provider: KubeObject): Promise<T> {
     const { kind, informer } = this.#of(wanted);
-    let current = await this.find(wanted);
+    let current = await this.find(wanted, provider);
+    // A service account that was prepared for it is used as it is. Without the labels, it is never deleted.
+    if (current && this.#predates(current, provider)) return current;
     if (current && needsRecreating(current, wanted)) {
       await this.delete(current);
       current = undefined;
@@ -113,6 +120,14 @@ export class Installed {
     // Where what is wanted has changed, this was an upgrade.
     if (isDeepStrictEqual(this.#settled.get(current.metadata.uid)?.[0], wanted)) countRepair('provider');
     return stored;
+  }
+
+  /** Tells someone else's object from one of Berth's that has lost its labels. */
+  #predates(found: KubeObject, provider: KubeObject): boolean {
+    const { creationTimestamp = '' } = found.metadata;
+    if (Identity.ofOwner(found) || found.metadata.ownerReferences?.some((owner) => owner.uid === provider.metadata.uid))
+      return false;
+    return creationTimestamp < (provider.metadata.creationTimestamp ?? '');
   }
 
   #isInstalledFor(id: Identity, { metadata }: KubeObject): boolean {

@@ -1,11 +1,17 @@
+import { Clusters } from '../../api/cluster.ts';
 import { ClusterProviders, classOfProvider } from '../../api/cluster-provider.ts';
 import { Annotation } from '../../api/keys.ts';
-import { hasFinalizer, isA, isPaused, isTerminating, type KubeObject, refOf } from '../../api/meta.ts';
+import { hasFinalizer, isA, isPaused, isTerminating, type Kind, type KubeObject, refOf } from '../../api/meta.ts';
+import { Policies } from '../../api/policy.ts';
 import type { DeployedProvider } from '../../api/provider-deployment.ts';
 import { PROVIDER_KINDS } from '../../api/providers.ts';
 import { messageOf } from '../../kube/errors.ts';
 import { type Outcome, WorkQueue } from '../../kube/queue.ts';
+import { check } from '../../landscape/judge.ts';
 import { counted, listed } from '../../landscape/phrases.ts';
+import { denials } from '../../landscape/policy/enforcement.ts';
+import { formatViolation } from '../../landscape/rules/rule.ts';
+import { View } from '../../landscape/view.ts';
 import { isStale } from '../../state/cache.ts';
 import type { Controller, State } from '../../state/state.ts';
 import { Identity } from './identity.ts';
@@ -25,11 +31,14 @@ export function providerInstalls({ environment }: { environment: string }): Cont
 }
 
 async function runInstalls(environment: string, state: State, leading: AbortSignal): Promise<void> {
-  const { cache, secrets, events, namespace, log } = state;
+  const { cache, landscape, secrets, events, namespace, log } = state;
   const queue = new WorkQueue({ name: 'installs', log, workers: WORKERS, reconcile });
   const installed = new Installed(state, (key) => queue.add(key));
+  /** Providers that are being deleted, and wait for their Clusters to go. */
+  const blocked = new Set<string>();
 
   async function reconcile(key: string): Promise<Outcome> {
+    blocked.delete(key);
     const id = Identity.fromKey(key);
     if (!id) return;
     const provider = cache.of(id.kind).get(id.name) ?? (await cache.of(id.kind).refresh({ name: id.name }));
@@ -63,6 +72,14 @@ async function runInstalls(environment: string, state: State, leading: AbortSign
 
   async function remove(id: Identity, provider: DeployedProvider): Promise<Report | undefined> {
     if (!hasFinalizer(provider, FINALIZER)) return undefined;
+    // Admission refuses this, but the deletion of a CRD never passes through it.
+    const [inUse] = denials(check('removal', provider, new View(landscape)), landscape);
+    if (inUse) {
+      blocked.add(id.key);
+      const report = { reason: 'UninstallBlocked', message: formatViolation(inUse) } as const;
+      await publish(id, provider, report);
+      return report;
+    }
     warnOfClusters(provider, state);
     const deadline = new Date(Date.parse(provider.metadata.deletionTimestamp ?? '') + POD_STOP_MS);
     const report = await uninstall(id, installed, deadline).catch(fail(id, provider, 'UninstallFailed'));
@@ -98,6 +115,10 @@ async function runInstalls(environment: string, state: State, leading: AbortSign
     if (changed && reason.endsWith('Failed')) events.record(provider, { type: 'Warning', reason, message });
   }
 
+  function wakeLeaving(): void {
+    for (const key of blocked) queue.add(key);
+  }
+
   function onSecretChange(key: string): void {
     const secret = refOf(key);
     if (secret.namespace !== namespace || !secret.name.endsWith('-webhook-tls')) return;
@@ -119,6 +140,7 @@ async function runInstalls(environment: string, state: State, leading: AbortSign
   for (const kind of PROVIDER_KINDS) {
     cache.watch(kind, leading, ({ key }) => queue.add(new Identity(kind, key).key));
   }
+  for (const kind of [Clusters, Policies] as Kind[]) cache.watch(kind, leading, wakeLeaving);
   await secrets.onChange(leading, onSecretChange);
   await queue.run(leading);
 }
@@ -127,7 +149,7 @@ function isBuiltIn(provider: KubeObject): boolean {
   return isA(ClusterProviders, provider) && provider.spec.builtIn !== undefined;
 }
 
-/** `provider-in-use` refuses such a deletion, unless a Policy lowers it or Berth was down. */
+/** `provider-in-use` refuses such a deletion, unless it was confirmed or a Policy lowers the rule. */
 function warnOfClusters(provider: KubeObject, { landscape, events }: State): void {
   if (!isA(ClusterProviders, provider)) return;
   const served = classOfProvider(provider);

@@ -3,7 +3,7 @@ import type { DeployedProvider } from '../../api/provider-deployment.ts';
 
 type Status = NonNullable<DeployedProvider['status']>;
 
-/** Each reason belongs to one condition, and has one status. InitBlocked and InitFailed are Berth's own. */
+/** Each reason belongs to one condition, and has one status. InitBlocked, InitFailed and UninstallBlocked are Berth's own. */
 const REASONS = {
   InitPending: ['Initialized', 'Unknown'],
   InitJobCreationFailed: ['Initialized', 'False'],
@@ -15,6 +15,7 @@ const REASONS = {
   ProviderInstallationFailed: ['Ready', 'False'],
   ProviderNotReady: ['Ready', 'False'],
   ProviderReady: ['Ready', 'True'],
+  UninstallBlocked: ['Uninstalled', 'False'],
   Uninstalling: ['Uninstalled', 'False'],
   UninstallFailed: ['Uninstalled', 'False'],
 } as const;

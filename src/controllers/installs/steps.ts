@@ -16,11 +16,11 @@ export async function initialize(installation: Installation, installed: Installe
   const { id, provider, namespace } = installation;
   const problem = problemWith(installation);
   if (problem) return { reason: 'InitJobCreationFailed', message: problem };
-  await equip(id, 'init-job', rightsOf(installation, 'init-job'), installed);
+  await equip(installation, 'init-job', rightsOf(installation, 'init-job'), installed);
 
   const name = id.workload('init-job');
   const pods = installed.pods(id, 'init-job');
-  const found = await installed.find(initJob(installation, 1));
+  const found = await installed.find(initJob(installation, 1), provider);
   const current = found && isCurrent(found, provider) && !isTerminating(found) ? found : undefined;
   const failure = current && failureOf(current, pods);
   if (failure && !retryNow && failure.retryAt.getTime() > Date.now()) {
@@ -31,11 +31,11 @@ export async function initialize(installation: Installation, installed: Installe
   if (found && (!current || failure)) {
     if (!isTerminating(found)) await installed.delete(found);
     // A finalizer can keep it.
-    if (await installed.find(found))
+    if (await installed.find(found, provider))
       return { reason: 'InitPending', message: `Waiting until the last Job ${name} is gone.` };
   }
   const attempt = current ? attemptOf(current) + (failure ? 1 : 0) : 1;
-  const job = await installed.ensure(initJob(installation, attempt));
+  const job = await installed.ensure(initJob(installation, attempt), provider);
   if (hasSucceeded(job)) return { reason: 'InitCompleted', message: '' };
 
   const running = `Job ${name} has not finished${attempt > 1 ? ` attempt ${attempt}` : ''}.`;
@@ -50,10 +50,15 @@ export async function deploy(
   installed: Installed,
   hasWebhookSecret: boolean,
 ): Promise<Report> {
-  const { id, namespace } = installation;
+  const { id, provider, namespace } = installation;
   const service = metricsService(installation);
-  await equip(id, 'controller', [...rightsOf(installation, 'controller'), ...(service ? [service] : [])], installed);
-  const running = await installed.ensure(deployment(installation, hasWebhookSecret));
+  await equip(
+    installation,
+    'controller',
+    [...rightsOf(installation, 'controller'), ...(service ? [service] : [])],
+    installed,
+  );
+  const running = await installed.ensure(deployment(installation, hasWebhookSecret), provider);
 
   const metrics = service && { serviceRef: { name: service.metadata.name, namespace } };
   const waiting = whyNotReady(running, installed.pods(id, 'controller'));
@@ -74,7 +79,12 @@ export async function uninstall(id: Identity, installed: Installed, deadline: Da
 }
 
 /** New rights come before the old ones go, so that a running pod is never without. */
-async function equip(id: Identity, component: Component, wanted: KubeObject[], installed: Installed): Promise<void> {
-  for (const object of wanted) await installed.ensure(object);
+async function equip(
+  { id, provider }: Installation,
+  component: Component,
+  wanted: KubeObject[],
+  installed: Installed,
+): Promise<void> {
+  for (const object of wanted) await installed.ensure(object, provider);
   await installed.prune(id, component, ACCESSORIES, wanted);
 }

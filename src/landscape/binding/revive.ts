@@ -1,6 +1,7 @@
 import { namespacedName } from '../../api/meta.ts';
 import type { ClusterInfo } from '../cluster-info.ts';
 import type { Landscape } from '../landscape.ts';
+import { isLost } from '../lost-clusters.ts';
 import { clusterFrom } from '../placement/new-cluster.ts';
 import { objectionsToPlan } from '../placement/objections.ts';
 import { oldestFirst } from '../request-info.ts';
@@ -8,15 +9,17 @@ import { usablePurpose } from '../rules/known-purpose.ts';
 import { View } from '../view.ts';
 
 /**
- * A plan for a cluster that answers name but that does not exist: the last leader took the plan with it, or the
- * Cluster was removed by force. A pin revives nothing, since its Cluster may yet return from a backup.
+ * A plan for a cluster that answers name but that was never created: the last leader took the plan with it. One that
+ * did exist is not made again, since it would be empty. Nor does a pin revive any: its Cluster may yet be restored.
  */
 export function revivePlan(landscape: Landscape, key: string): ClusterInfo | undefined {
-  if (landscape.clusters.has(key)) return undefined;
+  const requests = landscape.requestsNaming(key);
+  if (landscape.clusters.has(key) || isLost(key, landscape) || requests.some(({ granted }) => granted))
+    return undefined;
   const ref = namespacedName(key);
   const view = new View(landscape, { bases: ['pin', 'hold'] });
 
-  for (const request of landscape.requestsNaming(key).sort(oldestFirst)) {
+  for (const request of requests.sort(oldestFirst)) {
     const purpose = usablePurpose(request, landscape);
     const template = purpose?.spec.template;
     if (request.pinned || request.terminating || !landscape.schedules(request.object) || !purpose || !template)

@@ -1,12 +1,14 @@
 import { Clusters } from '../../api/cluster.ts';
+import { isDeletionConfirmed } from '../../api/deletion.ts';
 import { isA, keyOf } from '../../api/meta.ts';
 import { counted, listed } from '../phrases.ts';
+import { onPurpose } from './on-purpose.ts';
 import type { Rule, Violation } from './rule.ts';
 
 /** A Cluster is not deleted while granted requests use it. */
 export const clusterInUse: Rule = {
   removal(object, view): Violation[] {
-    if (!isA(Clusters, object)) return [];
+    if (!isA(Clusters, object) || isDeletionConfirmed(object)) return [];
     const key = keyOf(object.metadata);
     const users = view
       .usageOf(key)
@@ -17,7 +19,7 @@ export const clusterInUse: Rule = {
       {
         rule: 'cluster-in-use',
         message: `Cluster ${key} is granted to ${counted(users.length, 'ClusterRequest')} (${listed(users)})`,
-        advice: 'Delete them first. To keep new requests away meanwhile, set spec.unschedulable to true.',
+        advice: `Delete them first. To keep new requests away meanwhile, set spec.unschedulable to true. ${onPurpose(Clusters, object)}`,
       },
     ];
   },

@@ -1,4 +1,4 @@
-import { type Cluster, providerOrderOf } from '../../api/cluster.ts';
+import { type Cluster, Clusters, providerOrderOf } from '../../api/cluster.ts';
 import type { ClusterProvider } from '../../api/cluster-provider.ts';
 import { secretText } from '../../api/core.ts';
 import { hostedSettings } from '../../api/hosted.ts';
@@ -8,7 +8,7 @@ import type { OidcAccess } from '../../api/rights.ts';
 import type { Connection } from '../../kube/connection.ts';
 import { ownNamespace } from '../../landscape/sets/values.ts';
 import type { State } from '../../state/state.ts';
-import type { Driver, Report } from '../driver.ts';
+import type { Driver, Leftover, Report } from '../driver.ts';
 import { checkHealth } from '../health.ts';
 import { copySecrets } from './copies.ts';
 import { Issuers } from './issuers.ts';
@@ -107,6 +107,25 @@ export class HostedDriver implements Driver {
   /** Sync deletes the namespace, with all that is in it, once the Cluster is gone. */
   async remove({ metadata }: Cluster): Promise<void> {
     this.#hosted.delete(keyOf(metadata));
+  }
+
+  leave(cluster: Cluster): Promise<void> {
+    return this.remove(cluster);
+  }
+
+  async leftovers(): Promise<Leftover[]> {
+    const { cache } = this.state;
+    await cache.filled(ResourceSyncs);
+    return cache
+      .of(ResourceSyncs)
+      .values()
+      .filter(({ spec, status }) => status?.phase !== 'Terminating' && !cache.of(Clusters).get(keyOf(spec.clusterRef)))
+      .filter(({ status }) => status?.clusterNamespace?.sets?.some(({ name }) => name === 'hosted-etcd'))
+      .map(({ metadata, spec }) => ({
+        cluster: keyOf(spec.clusterRef),
+        what: `The namespace ${metadata.namespace}`,
+        advice: 'To use it again, create that Cluster as it was. To give it up, delete the namespace.',
+      }));
   }
 
   #of({ metadata }: Cluster): Hosted {

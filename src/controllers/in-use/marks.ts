@@ -1,0 +1,49 @@
+import { IN_USE } from '../../api/deletion.ts';
+import { isA, type KubeObject, keyOf } from '../../api/meta.ts';
+import { type Outcome, WorkQueue } from '../../kube/queue.ts';
+import { inUseMarks, missingClusters } from '../../landscape/in-use.ts';
+import { INDEXED_KINDS } from '../../landscape/indexing.ts';
+import { lostClustersIn } from '../../landscape/lost-clusters.ts';
+import { setLost } from '../../state/lost-clusters.ts';
+import type { State } from '../../state/state.ts';
+
+const KEY = 'landscape';
+/** A pass reads the whole landscape, so the next waits this many times as long as it took. */
+const REST_FACTOR = 30;
+/** A Policy's exception ends without a change to any object. */
+const RECHECK_MS = 60_000;
+
+/** Writes down what is in use and what was lost, so that it is still known while Berth is down or after requests go. */
+export function runInUseMarks(state: State, leading: AbortSignal): Promise<void> {
+  const { cache, landscape, log } = state;
+  let restUntil = 0;
+
+  async function reconcile(): Promise<Outcome> {
+    const began = performance.now();
+    const stale = [...inUseMarks(landscape)].filter(([{ metadata }, mark]) => metadata.labels?.[IN_USE] !== mark);
+    const [missing, back] = [missingClusters(landscape), returnedClusters()];
+    restUntil = began + (performance.now() - began) * REST_FACTOR;
+
+    const results = await Promise.allSettled(stale.map(([object, mark]) => label(object, mark)));
+    for (const key of missing) await setLost(key, true, state);
+    for (const key of back) await setLost(key, false, state);
+    for (const result of results) if (result.status === 'rejected') throw result.reason;
+    return { againAfterMs: RECHECK_MS };
+  }
+
+  function returnedClusters(): string[] {
+    return [...landscape.namespaces]
+      .flatMap(([namespace, object]) => lostClustersIn(object).map((name) => keyOf({ namespace, name })))
+      .filter((key) => landscape.clusters.get(key)?.planned === false);
+  }
+
+  async function label(object: KubeObject, mark: string | undefined): Promise<void> {
+    const kind = INDEXED_KINDS.find((candidate) => isA(candidate, object));
+    if (kind) await cache.patch(kind, object, { metadata: { labels: { [IN_USE]: mark ?? null } } });
+  }
+
+  const queue = new WorkQueue({ name: 'in-use', log, workers: 1, reconcile });
+  for (const kind of INDEXED_KINDS)
+    cache.watch(kind, leading, () => queue.addAfter(KEY, restUntil - performance.now()));
+  return queue.run(leading);
+}
