@@ -15,6 +15,7 @@ import { ensureOwnCertificates, OWN_SECRET } from './own-certificates.ts';
 import { choosePreset, createPreset, type PresetChoice } from './presets.ts';
 import { register } from './register.ts';
 import { shippedSets } from './sets.ts';
+import { unshareSinglePreset } from './single-preset.ts';
 import { stopOperator } from './stop-operator.ts';
 import { reportUnmappedPurposes, retireControlPlaneService } from './takeover.ts';
 
@@ -62,6 +63,7 @@ export async function install(connection: Connection, options: InstallOptions): 
     }
     if (preset) report(await createPreset(client, namespace, preset));
     else report('Left the presets alone: they belong to the administrator now.');
+    await unshareSinglePreset(client, connection, namespace, report);
     if (config) await reportUnmappedPurposes(client, report);
     if (!options.skipMcpPlatformService) await retireControlPlaneService(client, namespace, report);
 

@@ -11,7 +11,7 @@ import { readShipped } from '../documents/shipped.ts';
 import type { KubeClient } from '../kube/client.ts';
 
 /** Lists the presets that were created, so that what an administrator has deleted stays deleted. */
-const RECORD = 'berth-presets';
+export const RECORD = 'berth-presets';
 
 export interface PresetChoice {
   /** Absent means no change in an old landscape. A new one gets `production`, unless a config takes its place. */

@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { Secrets, secretData } from '../../api/core.ts';
 import { headOf } from '../../api/definition.ts';
+import type { Metadata } from '../../api/meta.ts';
 import type { TokenAccess } from '../../api/rights.ts';
 import { KubeClient } from '../../kube/client.ts';
 import type { Connection } from '../../kube/connection.ts';
@@ -21,7 +22,7 @@ export interface Invitation {
 }
 
 /** Stores a bootstrap token, with which machines can join the cluster as nodes until it expires. */
-export async function invite(cluster: Connection, ttlMs: number): Promise<Invitation> {
+export async function invite(cluster: Connection, ttlMs: number, marks: Partial<Metadata> = {}): Promise<Invitation> {
   if (!cluster.ca) throw new Error("The cluster's kubeconfig names no CA, so a node could not recognise the cluster.");
   const pin = publicKeyPin(cluster.ca);
   const [id, secret] = [randomWord(6), randomWord(16)];
@@ -29,7 +30,7 @@ export async function invite(cluster: Connection, ttlMs: number): Promise<Invita
   const client = new KubeClient(cluster);
   await client
     .create(Secrets, {
-      ...headOf(Secrets, { namespace, name: `bootstrap-token-${id}` }),
+      ...headOf(Secrets, { ...marks, namespace, name: `bootstrap-token-${id}` }),
       type: 'bootstrap.kubernetes.io/token',
       data: secretData({
         'token-id': id,
