@@ -6,6 +6,7 @@ import type { ClusterTemplate, Purpose } from '../../api/purpose.ts';
 import { compareVersions, someVersionIn, versionSatisfies } from '../../api/version.ts';
 import type { Catalog } from '../catalog.ts';
 import { type ClusterInfo, clusterInfo } from '../cluster-info.ts';
+import { isLost } from '../lost-clusters.ts';
 import { completeCluster } from '../mutation/complete.ts';
 import { cut, generatedName, h8 } from '../names.ts';
 import type { RequestInfo } from '../request-info.ts';
@@ -77,7 +78,9 @@ function firstName(request: RequestInfo, purpose: Purpose, prefix: string, entro
 /** A name that a waiting pin refers to is taken too: its Cluster may be on its way back from a backup. */
 function isTaken(key: string, request: RequestInfo, view: View): boolean {
   const named = view.landscape.requestsNaming(key).some((other) => other.key !== request.key && !other.terminating);
-  return view.cluster(key) !== undefined || named || view.landscape.arrivingClusters.has(key);
+  return (
+    view.cluster(key) !== undefined || named || view.landscape.arrivingClusters.has(key) || isLost(key, view.landscape)
+  );
 }
 
 /** A template's profile and provider settings mean nothing to another class. */
