@@ -78,6 +78,7 @@ spec:
                             - ServiceProvider
                             - Purpose
                             - ResourceSet
+                            - ControlPlane
                         maxItems: 1000
                       expression:
                         description: CEL that is true when the rule holds.
@@ -118,6 +119,7 @@ spec:
                           - ServiceProvider
                           - Purpose
                           - ResourceSet
+                          - ControlPlane
                         description: The kind of the object. Placement stands for both its request and its cluster.
                       namespace:
                         description: Its namespace, if it has one.

@@ -20,6 +20,15 @@ spec:
     - name: purpose
       expression: "variables.label == '' ? variables.defaultPurpose : variables.label"
   validations:
+    # Without it, a cluster would outlive its order and count against nobody. Berth writes statuses in every namespace.
+    - expression: >-
+        oldObject == null || !('core.openmcp.cloud/mcp' in oldObject.metadata.?finalizers.orValue([])) ||
+        'core.openmcp.cloud/mcp' in object.metadata.?finalizers.orValue([]) ||
+        authorizer.group(request.resource.group).resource(request.resource.resource).subresource('status').check('update').allowed()
+      reason: Forbidden
+      message: >-
+        access-allowed: only an administrator may remove the finalizer core.openmcp.cloud/mcp. Berth removes it once the control
+        plane is deleted, is not paused, and its cluster is gone. To change a control plane, use kubectl apply and not replace.
     - expression: oldObject != null || variables.purpose in variables.offered
       messageExpression: >-
         'access-allowed: purpose "' + variables.purpose + '" is not offered for control planes: it is unknown, or its

@@ -1,4 +1,5 @@
 # The platform cluster plays every role. With no template, no other cluster is ever created.
+# It offers no ControlPlanes, since each would be an administrator of the platform cluster.
 apiVersion: landscape.openmcp.cloud/v1alpha1
 kind: Purpose
 metadata:
@@ -28,5 +29,3 @@ metadata:
   name: mcp
 spec:
   sharesWith: ["*"]
-  # Whoever may create a ControlPlane can therefore become an administrator of the platform cluster.
-  sharedControlPlanes: true

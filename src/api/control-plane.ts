@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { endpoint } from './cluster.ts';
 import { commonStatus } from './conditions.ts';
 import { type Definition, localRef, type Resource } from './definition.ts';
+import { BERTH_PREFIX } from './keys.ts';
 import { oidcProvider, roleBinding, tokenAccess } from './rights.ts';
 
 /** The purpose of the cluster that holds ControlPlanes. */
@@ -19,6 +20,9 @@ export const PlaneLabel = {
   token: 'core.openmcp.cloud/token-provider',
   managedBy: 'openmcp.cloud/managed-by',
 } as const;
+
+/** On a ControlPlane's namespace on the platform cluster: the labels and annotations of its customer's, as JSON. */
+export const CUSTOMER_NAMESPACE = `${BERTH_PREFIX}customer-namespace`;
 
 export const PLANE_FINALIZER = 'core.openmcp.cloud/mcp';
 

@@ -23,6 +23,7 @@ const subjectKind = z.enum([
   'ServiceProvider',
   'Purpose',
   'ResourceSet',
+  'ControlPlane',
 ]);
 export type SubjectKind = z.output<typeof subjectKind>;
 
@@ -66,7 +67,7 @@ const exception = z
   .superRefine(({ kind, namespace, name }, context) => {
     const problem = (field: string, message: string): void =>
       context.addIssue({ code: 'custom', path: [field], message });
-    const namespaced = ['Placement', 'Cluster', 'ClusterRequest', 'AccessRequest'].includes(kind);
+    const namespaced = ['Placement', 'Cluster', 'ClusterRequest', 'AccessRequest', 'ControlPlane'].includes(kind);
     if (namespaced && !namespace) problem('namespace', `is required for ${kind}`);
     if (!namespaced && namespace) problem('namespace', `must be left out: ${kind} has none`);
     if (!namespaced && !name) problem('name', `is required for ${kind}`);

@@ -23,11 +23,14 @@ async function printInvitation(
   const { withClient } = await import('./with-client.ts');
   const { withAccess } = await import('../state/temporary-access.ts');
   const { INVITING, invite } = await import('../providers/hosted/invitation.ts');
+  const { bootstrapMarksOf } = await import('../providers/access/strays.ts');
   const { ttlMs, timeoutMs } = await timesIn(flags);
   const spec = { ...(flags.request ? { requestRef: target } : { clusterRef: target }), token: INVITING };
   progress('Waiting for the grant');
   const invitation = await withClient(flags, (client) =>
-    withAccess(client, target.namespace, spec, { timeoutMs, signal }, (cluster) => invite(cluster, ttlMs)),
+    withAccess(client, target.namespace, spec, { timeoutMs, signal }, (cluster, access) =>
+      invite(cluster, ttlMs, bootstrapMarksOf(access)),
+    ),
   );
   const asText = (): string =>
     printable(`# The token ${invitation.token} ends at ${invitation.expires}.\n${invitation.command}\n`);

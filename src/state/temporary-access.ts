@@ -22,11 +22,11 @@ export async function withAccess<T>(
   namespace: string,
   spec: AccessRequest['spec'],
   patience: Patience,
-  work: (cluster: Connection) => Promise<T>,
+  work: (cluster: Connection, access: AccessRequest) => Promise<T>,
 ): Promise<T> {
   const ttl = `${Math.ceil(patience.timeoutMs / 60_000) + 10}m`;
   const { connection, access } = await requestKubeconfig(client, namespace, { ...spec, ttl }, patience);
-  return work(connection).finally(() => giveBack(client, access));
+  return work(connection, access).finally(() => giveBack(client, access));
 }
 
 /** Files an AccessRequest as the client's user, and returns its kubeconfig. A request that gives none is deleted again. */

@@ -7,19 +7,34 @@ import { type Secret, Secrets } from '../../api/core.ts';
 import { isTerminating, keyOf } from '../../api/meta.ts';
 import { asksSameRights } from '../../landscape/access.ts';
 import { secretOf } from '../../state/granted-access.ts';
-import { accessKeyOf, copyOf, hasLabels, reachesAnother } from './children.ts';
+import { accessKeyOf, copyOf, hasLabels, type Named, reachesAnother } from './children.ts';
 import type { Context } from './context.ts';
 import { met, unmet } from './status.ts';
+import { refusalOf } from './verdicts.ts';
 
-/** Takes one token or issuer from its AccessRequest to the customer's Secret, as far as it gets now. */
+/**
+ * Takes one token or issuer from its AccessRequest to the customer's Secret, as far as it gets now. With an `objection`
+ * to the ControlPlane, what it has is kept up, and it gets nothing new.
+ */
 export async function deliverAccess(
   plane: ControlPlane,
   request: ClusterRequest,
   [key, wanted]: [string, AccessRequest],
+  objection: string | undefined,
+  context: Context,
+): Promise<Observation> {
+  const { access, refusal } = await file(wanted, request, objection, context);
+  const delivery = access && (await deliver(plane, access, [key, wanted], context));
+  return delivery && !refusal ? delivery : unmet(`AccessReady.${key}`, 'Refused', refusal ?? '');
+}
+
+async function deliver(
+  plane: ControlPlane,
+  access: AccessRequest,
+  [key, wanted]: [string, AccessRequest],
   context: Context,
 ): Promise<Observation> {
   const type = `AccessReady.${key}`;
-  const access = await file(wanted, request, context);
   const current = !isTerminating(access) && access.status?.observedGeneration === access.metadata.generation;
   const source = current ? await secretOf(access, context.platform) : undefined;
   if (!source) {
@@ -45,7 +60,7 @@ export async function deliverAccess(
 
 /** Deletes the AccessRequests and Secrets whose keys are not wanted, and reports on those that are still there. */
 export async function pruneAccess(
-  plane: ControlPlane,
+  plane: Named,
   isWanted: (key: string) => boolean,
   { platform, onboarding, relations }: Context,
 ): Promise<Observation[]> {
@@ -68,24 +83,32 @@ export async function pruneAccess(
     );
 }
 
-async function file(wanted: AccessRequest, request: ClusterRequest, { platform }: Context): Promise<AccessRequest> {
-  const { cache, client } = platform;
+/** A write that is refused leaves the AccessRequest as it was. */
+async function file(
+  wanted: AccessRequest,
+  request: ClusterRequest,
+  objection: string | undefined,
+  { platform: { cache, client, landscape } }: Context,
+): Promise<{ access?: AccessRequest; refusal?: string }> {
   const present = cache.of(AccessRequests).get(keyOf(wanted.metadata));
-  if (!present) {
-    // Naming the cluster ties the access to the one whose tenancy was checked.
-    return cache.create(AccessRequests, { ...wanted, spec: { ...wanted.spec, clusterRef: request.status?.cluster } });
-  }
-  if (isTerminating(present)) return present;
-  if (reachesAnother(present, request)) {
+  if (present && isTerminating(present)) return { access: present };
+  if (present && reachesAnother(present, request)) {
     await client.delete(AccessRequests, present.metadata, { uid: present.metadata.uid });
-    return { ...present, status: undefined };
+    return { access: { ...present, status: undefined } };
   }
-  if (asksSameRights(present, wanted) && hasLabels(present, wanted.metadata.labels)) return present;
-  return cache.replace(AccessRequests, {
-    ...present,
-    metadata: { ...present.metadata, labels: { ...present.metadata.labels, ...wanted.metadata.labels } },
-    spec: { ...present.spec, ...wanted.spec },
-  });
+  if (present && asksSameRights(present, wanted) && hasLabels(present, wanted.metadata.labels))
+    return { access: present };
+
+  const { metadata } = present ?? wanted;
+  const next = {
+    ...(present ?? wanted),
+    metadata: { ...metadata, labels: { ...metadata.labels, ...wanted.metadata.labels } },
+    // Naming the cluster ties the access to the one whose tenancy was checked.
+    spec: { clusterRef: request.status?.cluster, ...present?.spec, ...wanted.spec },
+  };
+  const refusal = objection ?? refusalOf(present, next, landscape);
+  if (refusal) return { access: present, refusal };
+  return { access: await (present ? cache.replace(AccessRequests, next) : cache.create(AccessRequests, next)) };
 }
 
 /** False when the name is taken by the customer's own Secret, or by that of another key or ControlPlane. */

@@ -11,6 +11,8 @@ import { cut, h8, uuid } from '../../landscape/names.ts';
 // What a ControlPlane causes. Names and labels are openMCP's: service providers compute the same ones.
 
 export type PlaneConfig = OperatorConfig['managedControlPlane'];
+/** What is left to know of a ControlPlane that is gone. */
+export type Named = Pick<ControlPlane, 'metadata'>;
 type Labels = Record<string, string>;
 
 export const MANAGED = { [PlaneLabel.managedBy]: 'ManagedControlPlane' };
@@ -24,7 +26,7 @@ export function requestRef({ metadata }: ControlPlane): NamespacedName {
   return { namespace: platformNamespace(metadata), name: metadata.name };
 }
 
-export function ownerLabels({ metadata: { namespace = '', name } }: ControlPlane): Labels {
+export function ownerLabels({ metadata: { namespace = '', name } }: Named): Labels {
   return { ...MANAGED, [PlaneLabel.name]: name, [PlaneLabel.namespace]: namespace };
 }
 
@@ -39,7 +41,7 @@ export function otherManager(request: ClusterRequest | undefined): string | unde
 }
 
 /** `home` is the ControlPlane's namespace on the onboarding cluster. */
-export function projectFacts(home: Namespace | undefined): { project?: string; workspace?: string } {
+function projectFacts(home: Namespace | undefined): { project?: string; workspace?: string } {
   const labels = home?.metadata.labels;
   return { project: labels?.['core.openmcp.cloud/project'], workspace: labels?.['core.openmcp.cloud/workspace'] };
 }
@@ -81,7 +83,7 @@ export function accessRequestsOf(plane: ControlPlane, config: PlaneConfig): Map<
 }
 
 /** The key of one of this ControlPlane's AccessRequests or Secrets. Undefined for anybody else's. */
-export function accessKeyOf(object: KubeObject, plane: ControlPlane): string | undefined {
+export function accessKeyOf(object: KubeObject, plane: Named): string | undefined {
   if (!hasLabels(object, ownerLabels(plane))) return undefined;
   const { [PlaneLabel.token]: token, [PlaneLabel.oidc]: oidc } = object.metadata.labels ?? {};
   return token ? `token_${token}` : oidc && `oidc_${oidc}`;

@@ -2,39 +2,46 @@ import type { AccessRequest } from '../../api/access-request.ts';
 import { type Cluster, Clusters } from '../../api/cluster.ts';
 import { type ClusterRequest, ClusterRequests } from '../../api/cluster-request.ts';
 import { findCondition, type Observation } from '../../api/conditions.ts';
-import type { ControlPlane } from '../../api/control-plane.ts';
-import { Namespaces } from '../../api/core.ts';
+import { type ControlPlane, CUSTOMER_NAMESPACE } from '../../api/control-plane.ts';
+import { type Namespace, Namespaces } from '../../api/core.ts';
 import { headOf } from '../../api/definition.ts';
 import { isTerminating, type Kind, type KubeObject, keyOf } from '../../api/meta.ts';
 import { takesControlPlanes } from '../../api/purpose.ts';
+import { copyOfCustomer } from '../../landscape/policy/customer.ts';
+import { checkPlane } from '../../landscape/policy/own-rules.ts';
 import type { Cache } from '../../state/cache.ts';
 import type { State } from '../../state/state.ts';
 import { deliverAccess, pruneAccess } from './access.ts';
 import { accessRequestsOf, clusterRequestOf, hasLabels, otherManager, ownerLabels, requestRef } from './children.ts';
 import type { Context } from './context.ts';
 import { clusterConditions, met, unmet } from './status.ts';
+import { admitted, deniedIn, isForbidden, standingViolations } from './verdicts.ts';
 
 const REQUEST_READY = 'ClusterRequestReady';
 
 /** Namespace, request, cluster, access: goes as far as it can, and says how far that was. */
 export async function provision(plane: ControlPlane, context: Context): Promise<Observation[]> {
-  const { platform, onboarding } = context;
-  const { cache } = platform;
+  const { platform, relations } = context;
+  const { cache, landscape } = platform;
   const config = platform.config.current.managedControlPlane;
   const accessRequests = accessRequestsOf(plane, config);
   // First, so that nothing that is stuck below keeps a customer from revoking access.
   const leaving = await pruneAccess(plane, (key) => accessRequests.has(key), context);
 
-  const wanted = clusterRequestOf(plane, onboarding.cache.of(Namespaces).get(plane.metadata.namespace ?? ''), config);
   const ref = requestRef(plane);
   const present = cache.of(ClusterRequests).get(keyOf(ref));
+  const home = await homeOf(plane, { live: !present }, context);
+  const wanted = clusterRequestOf(plane, home, config);
   const manager = otherManager(present);
   if (manager) return [unmet('Meta', 'NameTaken', `${manager} has a cluster of this name. Choose another name.`)];
-  const purpose = platform.landscape.purposes.get(wanted.spec.purpose);
+  const purpose = landscape.purposes.get(wanted.spec.purpose);
   if (!present && !(purpose && takesControlPlanes(purpose))) return [notOffered(wanted.spec.purpose)];
 
-  const namespace = headOf(Namespaces, { name: ref.namespace, labels: ownerLabels(plane) });
-  if (isTerminating(await createOrLabel(cache, Namespaces, namespace))) {
+  const violations = checkPlane(plane, home, landscape);
+  const objection = deniedIn(violations, landscape);
+  if (objection && !present) return [unmet('Admitted', 'Refused', objection)];
+
+  if (isTerminating(await ensureNamespace(plane, home, cache))) {
     return [unmet('Meta', 'WaitingForNamespaceDeletion', `An earlier namespace ${ref.namespace} is being deleted.`)];
   }
   const meta = met('Meta', 'Ready', `Its namespace on the platform cluster is ${ref.namespace}.`);
@@ -44,13 +51,41 @@ export async function provision(plane: ControlPlane, context: Context): Promise<
   const cluster = clusterOf(plane, platform);
   const granted = [meta, met(REQUEST_READY, 'Granted', 'A cluster is granted.'), ...clusterConditions(cluster)];
   if (!cluster) return granted;
-  // Admission does not check the AccessRequests that Berth files, so this is all that guards a shared cluster.
-  const shareable = platform.landscape.purposes.get(request.spec.purpose)?.spec.sharedControlPlanes;
-  if (cluster.spec.tenancy !== 'Exclusive' && !shareable) return [meta, notOffered(request.spec.purpose)];
+  if (isForbidden(request, landscape)) return [meta, notOffered(request.spec.purpose)];
 
   const access: Observation[] = [];
-  for (const entry of accessRequests) access.push(await deliverAccess(plane, request, entry, context));
-  return [...granted, ...access, ...leaving, allAccess([...access, ...leaving], plane, accessRequests)];
+  for (const entry of accessRequests) access.push(await deliverAccess(plane, request, entry, objection, context));
+  violations.push(...standingViolations(request, relations.accessRequestsOf(plane), landscape));
+  const all = allAccess([...access, ...leaving], plane, accessRequests);
+  return [admitted(violations, landscape), ...granted, ...access, ...leaving, all];
+}
+
+/** Revokes all access to a cluster that the customer may not have. Neither a pause nor a slow deletion keeps it. */
+export async function revokeForbidden(plane: ControlPlane, context: Context): Promise<void> {
+  const { cache, landscape } = context.platform;
+  const request = cache.of(ClusterRequests).get(keyOf(requestRef(plane)));
+  if (request && isForbidden(request, landscape)) await pruneAccess(plane, () => false, context);
+}
+
+/** The customer's namespace. A cluster is chosen once, so for that a label set a moment ago must count. */
+async function homeOf(
+  { metadata }: ControlPlane,
+  { live }: { live: boolean },
+  { onboarding }: Context,
+): Promise<Namespace> {
+  const { namespace: name = '' } = metadata;
+  const namespaces = onboarding.cache.of(Namespaces);
+  const home = (live ? undefined : namespaces.get(name)) ?? (await namespaces.refresh({ name }));
+  if (!home) throw new Error(`Namespace ${name} does not exist`);
+  return home;
+}
+
+async function ensureNamespace(plane: ControlPlane, home: Namespace, cache: Cache): Promise<Namespace> {
+  const copy = copyOfCustomer(home);
+  const metadata = { name: requestRef(plane).namespace, labels: ownerLabels(plane) };
+  const namespace = await createOrLabel<Namespace>(cache, Namespaces, headOf(Namespaces, metadata));
+  if (isTerminating(namespace) || namespace.metadata.annotations?.[CUSTOMER_NAMESPACE] === copy) return namespace;
+  return cache.patch(Namespaces, namespace, { metadata: { annotations: { [CUSTOMER_NAMESPACE]: copy ?? null } } });
 }
 
 /** The Cluster that was granted to a ControlPlane's own request. */

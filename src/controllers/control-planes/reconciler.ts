@@ -7,10 +7,11 @@ import { messageOf } from '../../kube/errors.ts';
 import { type Outcome, WorkQueue } from '../../kube/queue.ts';
 import { isStale } from '../../state/cache.ts';
 import type { State } from '../../state/state.ts';
+import { pruneAccess } from './access.ts';
 import { accessKeyOf } from './children.ts';
 import type { Context, Onboarding } from './context.ts';
 import { KubeconfigChecks } from './kubeconfig-checks.ts';
-import { clusterOf, provision } from './provision.ts';
+import { clusterOf, provision, revokeForbidden } from './provision.ts';
 import { Relations } from './relations.ts';
 import { clusterConditions, exposedEndpoints, type Findings, statusOf, unmet } from './status.ts';
 import { tearDown } from './teardown.ts';
@@ -31,7 +32,8 @@ export async function runReconciler(platform: State, onboarding: Onboarding, sig
   async function reconcile(key: string): Promise<Outcome> {
     const both = [ControlPlanes, ManagedControlPlanesV2].flatMap((kind) => onboarding.cache.of(kind).get(key) ?? []);
     const [plane, twin] = both.sort(byPrecedence);
-    if (!plane) return undefined;
+    if (!plane) return revokeOrphaned(key, context);
+    await revokeForbidden(plane, context);
     // Before the twin lets go, and whatever becomes of the rest.
     const held = isPaused(plane) || isTerminating(plane) ? plane : await hold(plane, twin, onboarding);
     if (twin && !isPaused(twin)) await standAside(twin, held, context);
@@ -47,6 +49,17 @@ export async function runReconciler(platform: State, onboarding: Onboarding, sig
     relations.wakeOwnerOf(refOf(key));
   });
   await queue.run(signal);
+}
+
+/** A ControlPlane that was removed by force, or lost in a restore, keeps its cluster. Its tokens do not outlive it. */
+async function revokeOrphaned(key: string, context: Context): Promise<undefined> {
+  const gone = { metadata: refOf(key) };
+  if (context.relations.accessRequestsOf(gone).every((access) => !accessKeyOf(access, gone) || isTerminating(access)))
+    return;
+  const reads = [ControlPlanes, ManagedControlPlanesV2].map((kind) =>
+    context.onboarding.cache.of(kind).refresh(gone.metadata),
+  );
+  if (!(await Promise.all(reads)).some(Boolean)) await pruneAccess(gone, () => false, context);
 }
 
 /** The one that stays, else the one that is already served. A tie keeps the order, so the newer kind wins. */

@@ -2,14 +2,16 @@ import { isDeepStrictEqual } from 'node:util';
 import { type AccessRequest, AccessRequests } from '../../api/access-request.ts';
 import { Clusters } from '../../api/cluster.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
-import { type ControlPlane, ControlPlanes, ManagedControlPlanesV2, PlaneLabel } from '../../api/control-plane.ts';
+import { ControlPlanes, ManagedControlPlanesV2, PlaneLabel } from '../../api/control-plane.ts';
 import { Namespaces, type Secret } from '../../api/core.ts';
 import { type KubeObject, keyOf, type ObjectRef, refOf } from '../../api/meta.ts';
+import { Policies } from '../../api/policy.ts';
 import { Purposes } from '../../api/purpose.ts';
 import { onAbort } from '../../kube/abort.ts';
 import { MultiMap } from '../../landscape/multi-map.ts';
+import { copyOfCustomer } from '../../landscape/policy/customer.ts';
 import type { State } from '../../state/state.ts';
-import { platformNamespace, projectFacts } from './children.ts';
+import { type Named, platformNamespace } from './children.ts';
 import type { Onboarding } from './context.ts';
 
 /** Knows which objects on either cluster concern which ControlPlane, and wakes it when one of them changes. */
@@ -33,12 +35,12 @@ export class Relations {
     this.#followPlatform(platform, signal);
   }
 
-  accessRequestsOf({ metadata }: ControlPlane): AccessRequest[] {
+  accessRequestsOf({ metadata }: Named): AccessRequest[] {
     const all = this.platform.cache.of(AccessRequests);
     return this.#accessRequests.get(platformNamespace(metadata)).flatMap((key) => all.get(key) ?? []);
   }
 
-  copiesOf({ metadata }: ControlPlane): Secret[] {
+  copiesOf({ metadata }: Named): Secret[] {
     return this.#copies.get(keyOf(metadata)).flatMap((key) => this.onboarding.copies.get(key) ?? []);
   }
 
@@ -63,7 +65,7 @@ export class Relations {
       });
     }
     cache.watch(Namespaces, signal, ({ key, next, previous }) => {
-      if (isDeepStrictEqual(projectFacts(next), projectFacts(previous))) return;
+      if (next && previous && copyOfCustomer(next) === copyOfCustomer(previous)) return;
       for (const plane of this.#planes.values()) if (refOf(plane).namespace === key) this.wake(plane);
     });
 
@@ -82,6 +84,9 @@ export class Relations {
       if (next) this.#accessRequests.add(metadata.namespace, key);
       else this.#accessRequests.delete(metadata.namespace, key);
       this.wakeOwnerOf(metadata);
+      // Its ControlPlane may have gone while Berth was down.
+      const { [PlaneLabel.namespace]: namespace, [PlaneLabel.name]: name } = metadata.labels ?? {};
+      if (name && metadata.namespace === platformNamespace({ namespace, name })) this.wake(keyOf({ namespace, name }));
     });
     cache.watch(ClusterRequests, signal, ({ key, object, next, previous }) => {
       if (previous?.status?.cluster) this.#requests.delete(keyOf(previous.status.cluster), key);
@@ -90,7 +95,12 @@ export class Relations {
     });
     cache.watch(Clusters, signal, ({ key, next, previous }) => {
       // A new claim on a shared cluster is no news to its other tenants.
-      if (next?.spec.tenancy === previous?.spec.tenancy && isDeepStrictEqual(next?.status, previous?.status)) return;
+      const [now, before] = [next, previous].map((cluster) => [
+        cluster?.spec,
+        cluster?.metadata.labels,
+        cluster?.status,
+      ]);
+      if (isDeepStrictEqual(now, before)) return;
       for (const request of this.requestsOn(key)) this.wakeOwnerOf(request);
     });
 
@@ -98,6 +108,7 @@ export class Relations {
       for (const key of this.#planes.values()) this.wake(key);
     };
     cache.watch(Purposes, signal, wakeAll);
+    cache.watch(Policies, signal, wakeAll);
     config.onChange(signal, wakeAll);
   }
 }

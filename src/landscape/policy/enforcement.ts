@@ -1,7 +1,9 @@
+import { ControlPlanes } from '../../api/control-plane.ts';
 import type { KubeObject } from '../../api/meta.ts';
 import { type Action, endOf, isFixed, type PolicyException } from '../../api/policy.ts';
 import type { Catalog } from '../catalog.ts';
 import { formatViolation, type Violation } from '../rules/rule.ts';
+import { planeBehind } from './customer.ts';
 
 const STRICTEST_FIRST: readonly Action[] = ['Deny', 'Warn', 'Audit'];
 
@@ -29,22 +31,32 @@ export function warningsOf(violations: Violation[], catalog: Catalog): string[] 
 /** The exception that covers a violation at the catalog's `now`. */
 export function exceptionFor(
   { rule, objects = [] }: Violation,
-  { policies, now }: Catalog,
+  { policies, namespaces, now }: Catalog,
 ): PolicyException | undefined {
   if (isFixed(rule)) return undefined;
   for (const { spec } of policies.values()) {
-    const found = spec.exceptions?.find((entry) => entry.rule === rule && covers(entry, objects) && now < endOf(entry));
+    const found = spec.exceptions?.find(
+      (entry) => entry.rule === rule && covers(entry, objects, namespaces) && now < endOf(entry),
+    );
     if (found) return found;
   }
   return undefined;
 }
 
-/** A violation about two objects is a placement's. */
-function covers({ kind, namespace, name }: PolicyException, objects: KubeObject[]): boolean {
-  return objects.some(
-    ({ kind: own, metadata }) =>
+/** A violation about two objects is a placement's. What lies in a ControlPlane's namespace also goes by its customer's. */
+function covers(
+  { kind, namespace, name }: PolicyException,
+  objects: KubeObject[],
+  namespaces: Catalog['namespaces'],
+): boolean {
+  return objects.some(({ kind: own, metadata }) => {
+    const plane = planeBehind(namespaces.get(metadata.namespace ?? ''));
+    if (plane && kind === ControlPlanes.kind)
+      return namespace === plane.namespace && (name ?? plane.name) === plane.name;
+    return (
       (kind === own || (kind === 'Placement' && objects.length > 1)) &&
-      namespace === metadata.namespace &&
-      (name ?? metadata.name) === metadata.name,
-  );
+      (namespace === metadata.namespace || (plane !== undefined && namespace === plane.namespace)) &&
+      (name ?? metadata.name) === metadata.name
+    );
+  });
 }

@@ -1,5 +1,6 @@
 import type { Cluster } from '../../api/cluster.ts';
-import { Namespaces } from '../../api/core.ts';
+import { type ControlPlane, ControlPlanes } from '../../api/control-plane.ts';
+import { type Namespace, Namespaces } from '../../api/core.ts';
 import { type KubeObject, keyOf } from '../../api/meta.ts';
 import type { Policy, PolicyRule } from '../../api/policy.ts';
 import type { Problem } from '../../api/problems.ts';
@@ -27,6 +28,13 @@ export const ownRules: Rule = {
     ...addedWith(request.purpose, cluster, landscape),
   ],
 };
+
+/** The rules about a ControlPlane, or its earlier kind. `home` is its namespace on the onboarding cluster. */
+export function checkPlane(plane: ControlPlane, home: Namespace, catalog: Catalog): Violation[] {
+  const subject = `${plane.kind} ${keyOf(plane.metadata)}`;
+  const found = run(ControlPlanes.kind, plane, subject, catalog, () => ({ namespaceObject: asWritten(home) }));
+  return found.map((violation) => ({ ...violation, objects: [{ ...plane, kind: ControlPlanes.kind }] }));
+}
 
 /** The binder's write does not pass admission, so what a new purpose would break on the Cluster is asked here. */
 function addedWith(purpose: string, cluster: ClusterInfo, catalog: Catalog): Violation[] {

@@ -3,6 +3,7 @@ import { Annotation } from '../../api/keys.ts';
 import { isA, type KubeObject } from '../../api/meta.ts';
 import type { Catalog } from '../catalog.ts';
 import { requestInfo } from '../request-info.ts';
+import { judgedAs } from './customer.ts';
 
 /** Objects are never changed, so each is prepared once for all rules and all decisions. */
 const withoutStatus = new WeakMap<KubeObject, unknown>();
@@ -28,7 +29,7 @@ export function asStored(object: KubeObject): unknown {
 /** A namespace that is not known, as in a folder of files, has only the label that every namespace has. */
 export function namespaceOf({ metadata: { namespace: name = '' } }: KubeObject, { namespaces }: Catalog): unknown {
   const known = namespaces.get(name);
-  if (known) return asWritten(known);
+  if (known) return asWritten(judgedAs(known));
   return { metadata: { name, labels: name ? { 'kubernetes.io/metadata.name': name } : {}, annotations: {} } };
 }
 

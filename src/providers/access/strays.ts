@@ -1,6 +1,6 @@
 import { type AccessRequest, REQUEST_UID } from '../../api/access-request.ts';
 import { Secrets } from '../../api/core.ts';
-import { type Kind, type KubeObject, refOf } from '../../api/meta.ts';
+import { type Kind, type KubeObject, keyOf, type Metadata, refOf } from '../../api/meta.ts';
 import { RBAC_KINDS } from '../../api/rbac.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { isMadeFor, MADE_FOR, MADE_IN, markOf } from './rbac.ts';
@@ -11,6 +11,14 @@ const BOOTSTRAP_TOKENS = {
   fieldSelector: 'type=bootstrap.kubernetes.io/token',
   labelSelector: REQUEST_UID,
 };
+
+/** Makes a bootstrap token end with the ClusterRequest through which `access` reached the cluster, if there is one. */
+export function bootstrapMarksOf({ metadata, spec }: AccessRequest): Partial<Metadata> {
+  const uid = metadata.labels?.[REQUEST_UID];
+  return uid && spec.clusterRef
+    ? { labels: { [REQUEST_UID]: uid }, annotations: { [MADE_IN]: keyOf(spec.clusterRef) } }
+    : {};
+}
 
 export interface Found {
   kind: Kind;

@@ -101,6 +101,7 @@ beforeAll(async () => {
   orders = ordersIn(landscape);
   const before = await landscape.startReplica({ controllers: ['scheduler', 'accessrequest', 'existing'] });
   await landscape.create(provider('outside'), profile('outside', 'outside'), purpose('dedicated', exclusive));
+  await landscape.patch(Purposes, 'mcp', { spec: { sharedControlPlanes: true } });
   inherited = await Promise.all((await leaveGoObjects()).map(identify));
   await before.stop();
   replica = await landscape.startReplica({ controllers: PLANE_CONTROLLERS });
