@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Definition, namespaceName, objectName, type Resource } from './definition.ts';
 
 /** Rules that grants and credentials rest on. No Policy lowers them, or makes an exception. */
-const FIXED_RULES: readonly string[] = ['tenancy', 'capacity', 'immutable', 'access-allowed'];
+const FIXED_RULES: readonly string[] = ['tenancy', 'capacity', 'immutable', 'access-allowed', 'set-in-use'];
 
 export function isFixed(rule: string): boolean {
   return FIXED_RULES.includes(rule);

@@ -34,7 +34,7 @@ export class Unrevoked {
     const { tenantNamespace } = object.spec;
     return this.#all
       .filter(
-        (access) => isIn(access, cluster) && !this.landscape.requests.get(requestKeyOf(access) ?? '')?.terminating,
+        (access) => isIn(access, cluster) && !this.landscape.requestByUid(access.metadata.labels?.[REQUEST_UID] ?? ''),
       )
       .some(
         (access) =>

@@ -7,8 +7,10 @@ import { parse, stringify } from 'yaml';
 import { AccessRequests } from '../../../src/api/access-request.ts';
 import { Clusters } from '../../../src/api/cluster.ts';
 import { Secrets, secretData } from '../../../src/api/core.ts';
+import { ClusterRoleBindings } from '../../../src/api/rbac.ts';
 import { renderKubeconfig } from '../../../src/documents/kubeconfig.ts';
 import { Events } from '../../../src/kube/events.ts';
+import { MADE_FOR, markOf } from '../../../src/providers/access/rbac.ts';
 import { cluster } from '../../support/objects.ts';
 import { access, onCluster, secret } from './fixture.ts';
 import { adminKubeconfig, clusterReason, condition, get, grantOf, landscape, register } from './shared-landscape.ts';
@@ -66,6 +68,24 @@ export function existingSuite() {
     for (const socket of sockets) socket.destroy();
     await expect.poll(() => clusterReason('silent-0')).toBe('Unreachable');
     await Promise.all(names.map((name) => landscape.remove(Clusters, name)));
+  });
+
+  test('that is out of reach for a day still loses the rights of a deleted request', async () => {
+    const setKubeconfig = (kubeconfig) => landscape.patch(Secrets, 'awake', { data: secretData({ kubeconfig }) });
+    const failure = async () => (await condition(AccessRequests, 'patient'))?.message;
+    const labelSelector = `${MADE_FOR}=${markOf(await landscape.create(access('patient', onCluster('default/awake'))))}`;
+    await grantOf('patient');
+    await setKubeconfig('\n');
+    await landscape.admin.delete(AccessRequests, { namespace: 'default', name: 'patient' });
+    await expect.poll(failure).toContain('is empty');
+
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 86_400_000, shouldAdvanceTime: true });
+    await landscape.patch(Secrets, 'awake', { data: { kubeconfig: null } });
+    await expect.poll(failure).toContain('has no key');
+    vi.useRealTimers();
+    await setKubeconfig(adminKubeconfig);
+    await expect.poll(() => get('patient')).toBeUndefined();
+    expect((await landscape.admin.list(ClusterRoleBindings, { labelSelector })).items).toEqual([]);
   });
 
   test('that is out of reach holds up a revocation until its Cluster is deleted, which names what is left', async () => {

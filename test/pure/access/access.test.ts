@@ -75,7 +75,7 @@ describe("a tenant's own cluster", () => {
 test('the longest names of a provider and a profile make legal labels', () => {
   const name = `${'n'.repeat(52)}.${'m'.repeat(200)}`;
   const landscape = indexOf(profile(name, name), cluster('a/c', { profile: name }));
-  const { labels } = routeOf(access({ token: {}, ...pin('a/c') }), landscape);
+  const { labels } = routeOf(access({ token: {}, requestRef: undefined, ...pin('a/c') }), landscape);
   for (const key of [Label.provider, Label.profile]) expect(labelValue.safeParse(labels[key]).success).toBe(true);
 });
 
