@@ -16,6 +16,9 @@ webhooks:
         apiVersions: [v1alpha1]
         resources: [clusterrequests]
         operations: [CREATE]
+    # "berth restore" brings back requests that were admitted before. The policy berth-restoring reserves its label.
+    objectSelector:
+      matchExpressions: [{ key: landscape.openmcp.cloud/restoring, operator: DoesNotExist }]
     # A real create holds room in memory.
     sideEffects: NoneOnDryRun
     failurePolicy: Fail
@@ -69,5 +72,29 @@ webhooks:
           !(request.userInfo.username in ['system:serviceaccount:berth-system:berth', 'system:kube-controller-manager',
           'system:serviceaccount:kube-system:generic-garbage-collector'])
     sideEffects: None
+    failurePolicy: Ignore
+    timeoutSeconds: 3
+
+  # It changes nothing. It is here to answer ahead of the policy berth-in-use, which cannot name who uses an object.
+  - name: deletions.in-use.landscape.openmcp.cloud
+    admissionReviewVersions: [v1]
+    clientConfig:
+      service: { namespace: berth-system, name: berth, path: /validate }
+    rules:
+      - apiGroups: [clusters.openmcp.cloud, openmcp.cloud, landscape.openmcp.cloud]
+        apiVersions: [v1alpha1]
+        resources: [clusters, clusterprofiles, clusterproviders, purposes]
+        operations: [DELETE]
+    matchConditions:
+      - name: in-use
+        expression: >-
+          oldObject.metadata.?labels['landscape.openmcp.cloud/in-use'].orValue('') == 'true' ||
+          oldObject.metadata.?finalizers.orValue([]).exists(name, name.startsWith('request.clusters.openmcp.cloud/'))
+      - name: not-a-controller
+        expression: >-
+          !(request.userInfo.username in ['system:serviceaccount:berth-system:berth', 'system:kube-controller-manager',
+          'system:serviceaccount:kube-system:namespace-controller',
+          'system:serviceaccount:kube-system:generic-garbage-collector'])
+    sideEffects: NoneOnDryRun
     failurePolicy: Ignore
     timeoutSeconds: 3

@@ -29,6 +29,7 @@ export async function keepFixtures(
   const crds = await readShipped('manifests/crds', state.namespace);
   const shipped = [
     ...(await readShipped('manifests/onboarding', state.namespace)),
+    ...(await readShipped('manifests/policies/crds.yaml', state.namespace)),
     ...crds.filter(({ metadata }) => metadata.labels?.[Label.crdCluster] === 'onboarding'),
   ];
   const fixtures = new Map<string, { kind: Kind; object: KubeObject; applied?: string }>();

@@ -1,4 +1,5 @@
 import type { Controller } from '../../state/state.ts';
+import { runInUseMarks } from '../in-use/marks.ts';
 import { runBinder } from './binder.ts';
 import { runClassResolver } from './class-resolver.ts';
 import { runPlacer } from './placer.ts';
@@ -11,6 +12,7 @@ export function scheduler(orphanGraceMs: number = ORPHAN_GRACE_MS): Controller {
       runPlacer(state, leading),
       runBinder(state, leading, orphanGraceMs),
       runClassResolver(state, leading),
+      runInUseMarks(state, leading),
     ]);
   };
 }

@@ -5,6 +5,7 @@ import { Annotation, CLAIM_PREFIX, Finalizer, Label, PROPAGATED_PREFIX } from '.
 import { hasFinalizer } from '../../api/meta.ts';
 import { TENANT_FINALIZER } from '../../api/resource-sync.ts';
 import type { ClusterInfo } from '../cluster-info.ts';
+import { isGivenUp } from '../in-use.ts';
 import type { Landscape } from '../landscape.ts';
 import { clusterMissing } from '../placement/place.ts';
 import type { RequestInfo } from '../request-info.ts';
@@ -61,7 +62,7 @@ export function planBinding(
   for (const { uid } of leaving) claims.delete(uid);
   for (const { uid, granted } of staying) {
     // A terminating Cluster takes no new finalizer and gives no new grant. On any other, a grant has its claim.
-    if (cluster.terminating && !granted) claims.delete(uid);
+    if (cluster.terminating && (!granted || isGivenUp(cluster.object, landscape))) claims.delete(uid);
     if (!cluster.terminating && granted) claims.add(uid);
   }
 
