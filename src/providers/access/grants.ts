@@ -8,6 +8,7 @@ import { hasFinalizer, isTerminating, keyOf } from '../../api/meta.ts';
 import { isNotFound, messageOf } from '../../kube/errors.ts';
 import { type Outcome, WorkQueue } from '../../kube/queue.ts';
 import { providerStep } from '../../landscape/access-steps.ts';
+import { isStillGranted } from '../../landscape/in-use.ts';
 import { accessRequestsBy } from '../../state/access-targets.ts';
 import { isStale } from '../../state/cache.ts';
 import type { State } from '../../state/state.ts';
@@ -49,6 +50,11 @@ export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, 
     return (
       (landscape.providers.get(access.metadata.labels?.[Label.provider] ?? '')?.spec.builtIn ?? builtIn) === builtIn
     );
+  }
+
+  /** Whether the cluster, and with it every token, outlives its Cluster. */
+  async function runsOn(cluster: Cluster): Promise<boolean> {
+    return !driver.remove || ((await driver.outlives?.(cluster)) ?? false);
   }
 
   function requestsOn(clusterKey: string): AccessRequest[] {
@@ -106,7 +112,8 @@ export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, 
       }
     }
 
-    if (!driver.remove && !isTerminating(cluster)) await cache.addFinalizer(Clusters, cluster, ACCESS_FINALIZER);
+    if (!isTerminating(cluster) && (await runsOn(cluster)))
+      await cache.addFinalizer(Clusters, cluster, ACCESS_FINALIZER);
     const access = await cache.addFinalizer(
       AccessRequests,
       await cache.acknowledgeReconcile(AccessRequests, given),
@@ -156,8 +163,8 @@ export async function runGrants(builtIn: BuiltIn, driver: Driver, state: State, 
     try {
       if (cluster) await granter.revoke(access, cluster);
     } catch (error) {
-      const goesWithCluster = cluster && isTerminating(cluster) && driver.remove;
-      if (leading.aborted || !goesWithCluster) throw error;
+      const isGoing = cluster && isTerminating(cluster) && !isStillGranted(cluster, landscape);
+      if (leading.aborted || !isGoing || (await runsOn(cluster))) throw error;
     }
     served.delete(keyOf(access.metadata));
   }
