@@ -168,6 +168,7 @@ spec:
                   - --enable-admission-plugins=NodeRestriction
                   - --allow-privileged
 
+                  - --kubelet-certificate-authority=/kubelet-client/ca.crt
                   - --kubelet-client-certificate=/kubelet-client/tls.crt
                   - --kubelet-client-key=/kubelet-client/tls.key
                   - --kubelet-preferred-address-types=InternalIP,ExternalIP

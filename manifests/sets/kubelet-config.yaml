@@ -8,6 +8,7 @@ spec:
   clusters: { classes: [local, hosted] }
   mode: Required
   resources:
+    # Where this set is, sync approves the requests for serving certificates that serverTLSBootstrap causes.
     - apiVersion: v1
       kind: ConfigMap
       metadata: { name: kubelet-config, namespace: kube-system }
@@ -19,6 +20,7 @@ spec:
           clusterDNS: [${{ cluster.dnsIP | quote }}]
           cgroupDriver: systemd
           rotateCertificates: true
+          serverTLSBootstrap: true
           staticPodPath: /etc/kubernetes/manifests
           healthzBindAddress: 127.0.0.1
           healthzPort: 10248

@@ -7,6 +7,12 @@ metadata:
 spec:
   clusters: { classes: [local, hosted] }
   mode: Required
+  certificates:
+    - name: metrics-server-tls
+      authority: metrics-server
+      commonName: metrics-server
+      hosts: [metrics-server.kube-system.svc]
+      usages: [server]
   resources:
     - apiVersion: v1
       kind: ServiceAccount
@@ -72,6 +78,8 @@ spec:
         template:
           metadata:
             labels: { k8s-app: metrics-server }
+            annotations:
+              landscape.openmcp.cloud/certificates: ${{ certificates.metrics-server-tls.fingerprint }}
           spec:
             serviceAccountName: metrics-server
             priorityClassName: system-cluster-critical
@@ -81,11 +89,11 @@ spec:
                 image: registry.k8s.io/metrics-server/metrics-server:v0.8.1
                 args:
                   - --secure-port=10250
-                  - --cert-dir=/certificates
+                  - --tls-cert-file=/certificates/tls.crt
+                  - --tls-private-key-file=/certificates/tls.key
                   - --kubelet-preferred-address-types=InternalIP,Hostname
                   - --kubelet-use-node-status-port
-                  # Kubelets sign their own serving certificates, as nothing here could vouch for a node's addresses.
-                  - --kubelet-insecure-tls
+                  - --kubelet-certificate-authority=/var/run/secrets/kubernetes.io/serviceaccount/ca.crt
                 ports:
                   - { name: https, protocol: TCP, containerPort: 10250 }
                 readinessProbe:
@@ -103,10 +111,9 @@ spec:
                   seccompProfile: { type: RuntimeDefault }
                   capabilities: { drop: [ALL] }
                 volumeMounts:
-                  - { name: certificates, mountPath: /certificates }
+                  - { name: serving, mountPath: /certificates, readOnly: true }
             volumes:
-              - name: certificates
-                emptyDir: {}
+              - { name: serving, secret: { secretName: metrics-server-tls } }
 
     # Sync holds this back while the cluster has no node: with an API down, no namespace can be deleted.
     - apiVersion: apiregistration.k8s.io/v1
@@ -116,7 +123,6 @@ spec:
         group: metrics.k8s.io
         version: v1beta1
         service: { name: metrics-server, namespace: kube-system, port: 443 }
-        # The server makes its own certificate at each start.
-        insecureSkipTLSVerify: true
+        caBundle: ${{ certificates.metrics-server-tls.caData }}
         groupPriorityMinimum: 100
         versionPriority: 100
