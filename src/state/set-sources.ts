@@ -120,13 +120,3 @@ function readKeys(holder: Holder, ref: SourceRef, meter: Meter): SourceContent {
 function nameOf(ref: SourceRef): string {
   return `${ref.kind.kind} ${keyOf(ref)}`;
 }
-
-/** One source by itself. */
-export async function readSource(
-  { kind, ...ref }: SourceRef,
-  state: Pick<State, 'secrets' | 'configMaps'>,
-): Promise<SourceContent> {
-  const from = [kind === Secrets ? { secret: ref } : { configMap: ref }];
-  const [content] = await readSources({ spec: { from, target: 'UserCluster', mode: 'Required' } }, state);
-  return content ?? { manifests: [] };
-}

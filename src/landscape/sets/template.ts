@@ -122,16 +122,21 @@ function replaceAll<T>(template: T, expansion: Expansion, evaluate: (expression:
   function visit(node: unknown): unknown {
     if (typeof node === 'string') return inText(node);
     if (typeof node !== 'object' || node === null) return node;
-    let changed = false;
-    const entries = Object.entries(node).map(([key, child]): [string, unknown] => {
-      path.push(Array.isArray(node) ? Number(key) : key);
-      const entry: [string, unknown] = [String(inText(key)), visit(child)];
-      path.pop();
-      changed ||= entry[0] !== key || entry[1] !== child;
-      return entry;
-    });
-    if (!changed) return node;
-    return Array.isArray(node) ? entries.map(([, child]) => child) : Object.fromEntries(entries);
+    if (Array.isArray(node)) {
+      const items = node.map((item, index) => at(index, () => visit(item)));
+      return items.every((item, index) => item === node[index]) ? node : items;
+    }
+    const given = Object.entries(node);
+    const entries = given.map(([key, child]) => at(key, () => [String(inText(key)), visit(child)] as const));
+    const isSame = entries.every(([key, child], index) => key === given[index]?.[0] && child === given[index][1]);
+    return isSame ? node : Object.fromEntries(entries);
+  }
+
+  function at<R>(step: PropertyKey, work: () => R): R {
+    path.push(step);
+    const result = work();
+    path.pop();
+    return result;
   }
 
   return { value: visit(template) as T, problems };
