@@ -19,7 +19,7 @@ rules:
   # Each "berth init" upgrades the shipped ResourceSets.
   - apiGroups: [landscape.openmcp.cloud]
     resources: [resourcesets]
-    verbs: [create, patch]
+    verbs: [create, update, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -67,7 +67,7 @@ rules:
     resources: [serviceaccounts, serviceaccounts/token]
     resourceNames: [berth]
     verbs: [create, patch]
-  # The config, the record of presets, the sources of shipped ResourceSets, and Berth's own certificates.
+  # The config, the records of presets and of shipped ResourceSets, and Berth's own certificates.
   - apiGroups: [""]
     resources: [configmaps, secrets]
     verbs: [get, create, update, patch]

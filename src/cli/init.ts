@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from 'commander';
 import type { Preset } from '../api/install.ts';
 import type { CertificateMode } from '../install/certificate-source.ts';
-import { certificatesFlag, examples, parseName, presetFlag } from './flags.ts';
+import { certificatesFlag, examples, parseList, parseName, presetFlag } from './flags.ts';
 import {
   addOperatorFlags,
   INERT_IN_INIT,
@@ -17,6 +17,7 @@ interface InitFlags extends OperatorFlags {
   replace?: string;
   preset?: Preset;
   class?: string;
+  resetSet?: string[];
   certificates: CertificateMode;
   webhookUrl?: string;
   out?: string;
@@ -28,6 +29,11 @@ export function initCommand(): Command {
     .description('Installs or upgrades CRDs, RBAC and presets, then the webhook registrations. Safe to repeat.')
     .addOption(presetFlag())
     .option('--class <class>', 'class of the clusters that the preset creates', parseName)
+    .option(
+      '--reset-set <name>',
+      'undo the edits to a shipped ResourceSet, or its deletion; may be repeated',
+      parseList,
+    )
     .addOption(certificatesFlag())
     .option('--webhook-url <url>', 'where the API server reaches a Berth that runs outside the cluster', parseUrl)
     .option('--out <dir>', 'with --webhook-url: where to write the certificate and kubeconfig for "berth run"')

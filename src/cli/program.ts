@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { addonCommand } from './addon.ts';
 import { auditCommand } from './audit.ts';
+import { backupCommand } from './backup.ts';
 import { addCompletion } from './completion.ts';
 import { devCommand } from './dev.ts';
 import { explainCommand } from './explain.ts';
@@ -10,6 +11,7 @@ import { addGlobalFlags, examples } from './flags.ts';
 import { initCommand } from './init.ts';
 import { joinCommand } from './join.ts';
 import { kubeconfigCommand } from './kubeconfig.ts';
+import { restoreCommand } from './restore.ts';
 import { runCommand } from './run.ts';
 import { statusCommand } from './status.ts';
 import { syncCommand } from './sync.ts';
@@ -38,6 +40,8 @@ export function berthProgram(name = 'berth'): Command {
     kubeconfigCommand(),
     joinCommand(),
     addonCommand(),
+    backupCommand(),
+    restoreCommand(),
   ]) {
     program.addCommand(verb.copyInheritedSettings(program));
   }

@@ -1,20 +1,20 @@
-import { type CustomResourceDefinition, CustomResourceDefinitions } from '../api/core.ts';
+import type { CustomResourceDefinition } from '../api/core.ts';
 import { Label } from '../api/keys.ts';
 import type { KubeObject } from '../api/meta.ts';
 import { readShipped } from '../documents/shipped.ts';
 import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { Discovery } from '../kube/discovery.ts';
-import { waitUntil } from '../kube/wait.ts';
 import { type ConfigSources, readConfig } from '../state/config-sources.ts';
 import { asBerth } from './as-berth.ts';
 import type { CertificateMode } from './certificate-source.ts';
 import { applyConfig } from './config-purposes.ts';
+import { establish } from './crds.ts';
 import { type Outside, servingHosts, writeCertificate, writeKubeconfig } from './outside.ts';
 import { ensureOwnCertificates, OWN_SECRET } from './own-certificates.ts';
 import { choosePreset, createPreset, type PresetChoice } from './presets.ts';
 import { register } from './register.ts';
-import { shippedSets } from './sets.ts';
+import { shippedSets, upgradeSets } from './sets.ts';
 import { unshareSinglePreset } from './single-preset.ts';
 import { stopOperator } from './stop-operator.ts';
 import { reportUnmappedPurposes, retireControlPlaneService } from './takeover.ts';
@@ -24,6 +24,8 @@ export interface InstallOptions extends PresetChoice, ConfigSources {
   replace?: string;
   /** Leaves the Go operator's ControlPlane service running. */
   skipMcpPlatformService?: boolean;
+  /** Shipped sets whose edits are to be undone. */
+  resetSet?: string[];
   /** For a Berth that runs outside the cluster. */
   outside?: Outside;
   /** `mounted` by default. */
@@ -36,13 +38,17 @@ export async function install(connection: Connection, options: InstallOptions): 
   const { namespace, outside, report } = options;
   const client = new KubeClient(connection);
   const discovery = new Discovery(client);
-  const applyAll = async (objects: KubeObject[], writer = client): Promise<void> => {
-    for (const object of objects) await writer.apply(await discovery.kindOf(object), object);
+  const applyAll = async (objects: KubeObject[]): Promise<void> => {
+    for (const object of objects) await client.apply(await discovery.kindOf(object), object);
   };
   try {
     // Before the first write: a missing flag or a bad config must leave the cluster as it was.
     const config = await readConfig(client, options);
     const preset = await choosePreset(client, namespace, options, config !== undefined);
+    const sets = await shippedSets(namespace);
+    const names = sets.map(({ metadata }) => metadata.name);
+    const unknown = options.resetSet?.find((name) => !names.includes(name));
+    if (unknown) throw new Error(`--reset-set: Berth ships no set "${unknown}". Choose among ${names.join(', ')}.`);
     if (options.replace) await stopOperator(client, { namespace, name: options.replace }, report);
 
     const crds = await readShipped<CustomResourceDefinition>('manifests/crds', namespace);
@@ -67,12 +73,9 @@ export async function install(connection: Connection, options: InstallOptions): 
     if (config) await reportUnmappedPurposes(client, report);
     if (!options.skipMcpPlatformService) await retireControlPlaneService(client, namespace, report);
 
-    const { sources, sets } = await shippedSets(namespace);
-    await applyAll(sources);
-    if (sets.length > 0) {
-      await asBerth(client, connection, namespace, (berth) => applyAll(sets, berth));
-      report(`Applied ${sets.length} ResourceSets.`);
-    }
+    const berth = (write: (writer: KubeClient) => Promise<void>): Promise<void> =>
+      asBerth(client, connection, namespace, write);
+    await upgradeSets(sets, client, berth, { namespace, reset: options.resetSet, report });
 
     const ca = await prepareCredentials(client, connection, options);
     await register(client, namespace, ca ? { url: outside?.url, ca } : undefined);
@@ -101,12 +104,4 @@ async function prepareCredentials(
     report(`Wrote ${files} to ${outside.dir}. Run init again before ${expires.toISOString().slice(0, 10)}.`);
   }
   return ca;
-}
-
-async function establish(client: KubeClient, crd: CustomResourceDefinition): Promise<void> {
-  await client.apply(CustomResourceDefinitions, crd);
-  await waitUntil(`CRD ${crd.metadata.name} is established`, async () => {
-    const conditions = (await client.get(CustomResourceDefinitions, crd.metadata))?.status?.conditions;
-    return conditions?.some(({ type, status }) => type === 'Established' && status === 'True') ?? false;
-  });
 }

@@ -13,6 +13,8 @@ import type { KubeClient } from '../kube/client.ts';
 /** Lists the presets that were created, so that what an administrator has deleted stays deleted. */
 export const RECORD = 'berth-presets';
 
+export const PRESET_MANAGER = 'berth-preset';
+
 export interface PresetChoice {
   /** Absent means no change in an old landscape. A new one gets `production`, unless a config takes its place. */
   preset?: Preset;
@@ -53,7 +55,7 @@ export async function createPreset(client: KubeClient, namespace: string, chosen
     const kind = DEFINITIONS.find((definition) => isA(definition, object));
     if (!kind || (await client.get(kind, object.metadata))) continue;
     // Not a create: for a few seconds after a CRD is established, the API server delays each of those by two.
-    await client.apply(kind, object, { fieldManager: 'berth-preset' });
+    await client.apply(kind, object, { fieldManager: PRESET_MANAGER });
     created++;
   }
   const data = { ...chosen.record, [chosen.preset]: 'created' };

@@ -1,0 +1,78 @@
+import { AccessRequests, CLUSTER_UID, expiryOf, REQUEST_UID } from '../../api/access-request.ts';
+import { type Cluster, Clusters } from '../../api/cluster.ts';
+import { ClusterRequests } from '../../api/cluster-request.ts';
+import { findCondition } from '../../api/conditions.ts';
+import { CONFIRM_DELETION, FORMER_UID } from '../../api/deletion.ts';
+import { Annotation, BERTH_PREFIX, CLAIM_PREFIX, Finalizer } from '../../api/keys.ts';
+import { hasFinalizer, isA, type KubeObject, type Metadata } from '../../api/meta.ts';
+import { ResourceSyncs } from '../../api/resource-sync.ts';
+
+/** On a request or Cluster that a restore has paused, until all else is there. */
+export const RESTORING = `${BERTH_PREFIX}restoring`;
+
+/** From the uid in the backup to that of the restored object. */
+export type Uids = ReadonlyMap<string, string>;
+
+type WithStatus = KubeObject & { status?: { observedGeneration?: number } };
+
+/** The object to create for one of the backup. Undefined for access whose time has run out meanwhile. */
+export function renewed(saved: WithStatus, uids: Uids, now: number): KubeObject | undefined {
+  const { status: _, ...body } = saved;
+  const { name, namespace, labels = {}, annotations = {}, finalizers = [], ownerReferences = [] } = saved.metadata;
+  const metadata: Metadata = {
+    name,
+    namespace,
+    labels: without(labels, REQUEST_UID, CLUSTER_UID),
+    annotations: without(annotations, CONFIRM_DELETION),
+    finalizers: finalizers.flatMap((finalizer) => renewedFinalizer(finalizer, uids)),
+    // The garbage collector deletes an object whose owner is unknown.
+    ownerReferences: ownerReferences.flatMap((owner) => {
+      const uid = uids.get(owner.uid);
+      return uid ? { ...owner, uid } : [];
+    }),
+  };
+  if (isA(AccessRequests, saved)) {
+    const seconds = Math.floor((expiryOf(saved) - now) / 1000);
+    const spec = { ...saved.spec, ...(Number.isFinite(seconds) && { ttl: `${seconds}s` }) };
+    return seconds > 0 ? { ...body, metadata: { ...metadata, finalizers: [] }, ...{ spec } } : undefined;
+  }
+  if (isA(Clusters, saved) || isA(ClusterRequests, saved)) {
+    const former = isA(Clusters, saved) && formerUidOf(saved);
+    metadata.labels = { ...metadata.labels, [RESTORING]: 'true' };
+    metadata.annotations = {
+      ...metadata.annotations,
+      [Annotation.operation]: 'ignore',
+      ...(former && { [FORMER_UID]: former }),
+    };
+  }
+  return { ...body, metadata };
+}
+
+/** Only where the status holds what cannot be found out again: grants, inventories, and a provider's notes. */
+export function renewedStatus(saved: WithStatus, uids: Uids): object | undefined {
+  const { status, metadata } = saved;
+  if (!status || ![Clusters, ClusterRequests, ResourceSyncs].some(({ kind }) => kind === saved.kind)) return undefined;
+  const observedGeneration = status.observedGeneration === metadata.generation ? 1 : undefined;
+  const renew = (key: string, value: unknown): unknown => (key === 'uid' && uids.get(String(value))) || value;
+  return JSON.parse(JSON.stringify({ ...status, observedGeneration }), renew);
+}
+
+/** The uid under which a built-in provider knows the cluster's data, if it has any. */
+export function formerUidOf(cluster: Cluster): string | undefined {
+  const { metadata, status } = cluster;
+  const isResumed = findCondition(status?.conditions, 'Ready')?.reason !== 'DataMissing';
+  const hasRun = hasFinalizer(cluster, Finalizer.provider) && status?.endpoints && isResumed;
+  return hasRun ? metadata.uid : metadata.annotations?.[FORMER_UID];
+}
+
+function renewedFinalizer(finalizer: string, uids: Uids): string[] {
+  if (!finalizer.startsWith(CLAIM_PREFIX)) return finalizer === 'foregroundDeletion' ? [] : [finalizer];
+  const claimant = finalizer.slice(CLAIM_PREFIX.length);
+  // A ControlPlane lists its requests under the same prefix, by name.
+  if (!/^[0-9a-f-]{36}$/.test(claimant)) return [finalizer];
+  return uids.has(claimant) ? [CLAIM_PREFIX + uids.get(claimant)] : [];
+}
+
+function without(entries: Record<string, string>, ...keys: string[]): Record<string, string> {
+  return Object.fromEntries(Object.entries(entries).filter(([key]) => !keys.includes(key)));
+}
