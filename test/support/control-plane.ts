@@ -30,6 +30,8 @@ export interface TestPlane {
   kubectl(args: string[], options?: KubectlOptions): Promise<KubectlResult>;
   /** Breaks every connection, and resolves when the API server is ready again at the same URL. */
   restartApiServer(): Promise<void>;
+  /** Stops every process, lets `work` copy, replace or erase the folder of etcd, and starts again at the same URL. */
+  withEtcdStopped(work: (dataDir: string) => Promise<unknown>): Promise<void>;
   /** Also removes `dir`. */
   stop(): Promise<void>;
 }
@@ -46,7 +48,8 @@ export async function startTestPlane(options: TestPlaneOptions = {}): Promise<Te
   const programs = await findPrograms();
   const dir = await mkdtemp(join(tmpdir(), 'berth-test-'));
   // A failed start keeps the folder, because its error points to a log there.
-  const plane = await ControlPlane.start({ dir, programs, name: 'test', controllerManager, apiServerArgs });
+  const start = () => ControlPlane.start({ dir, programs, name: 'test', controllerManager, apiServerArgs });
+  let plane = await start();
   return {
     url: plane.url,
     ca: plane.ca,
@@ -56,6 +59,11 @@ export async function startTestPlane(options: TestPlaneOptions = {}): Promise<Te
     kubectl: (args, { input, kubeconfig = plane.kubeconfig } = {}) =>
       runKubectl(programs.kubectl, args, { input, kubeconfig, cacheDir: join(dir, 'kubectl-cache') }),
     restartApiServer: () => plane.restartApiServer(),
+    async withEtcdStopped(work) {
+      await plane.stop();
+      await work(join(dir, 'etcd'));
+      plane = await start();
+    },
     async stop() {
       await plane.stop();
       await rm(dir, { recursive: true, force: true });
