@@ -16,6 +16,9 @@ webhooks:
         apiVersions: [v1alpha1]
         resources: [clusterrequests]
         operations: [CREATE]
+    # "berth restore" brings back requests that were admitted before. The policy berth-restoring reserves its label.
+    objectSelector:
+      matchExpressions: [{ key: landscape.openmcp.cloud/restoring, operator: DoesNotExist }]
     sideEffects: NoneOnDryRun
     failurePolicy: Fail
     timeoutSeconds: 3

@@ -8,6 +8,7 @@ import { type ResourceSet, ResourceSets } from '../api/resource-set.ts';
 import { ResourceSyncs, SYNC_FINALIZER } from '../api/resource-sync.ts';
 import { unlessAborted } from '../kube/abort.ts';
 import { type Outcome, WorkQueue } from '../kube/queue.ts';
+import { isStillGranted } from '../landscape/in-use.ts';
 import { setsFor } from '../landscape/sets/selection.ts';
 import { ownNamespace } from '../landscape/sets/values.ts';
 import type { Change } from '../state/cache.ts';
@@ -57,13 +58,13 @@ async function runFleet(state: State, options: FleetOptions, leading: AbortSigna
     const sync = cache.of(ResourceSyncs).get(`${home}/${ref.name}`);
     const known = members.get(home);
 
-    // The namespace may hold a control plane. It goes last, and only with a Cluster that was seen to be deleted: one
-    // that is just missing, or has another uid, may be on its way back from a backup.
+    // The namespace may hold a control plane. It goes last, and only with a Cluster that sync has let go of: one that
+    // is just missing may be on its way back from a backup.
     const wasReplaced = known !== undefined && known.uid !== cluster?.metadata.uid;
-    const wasDeleted = sync?.status?.phase === 'Terminating' && (wasReplaced || !(cluster && isTerminating(cluster)));
-    if (wasReplaced || wasDeleted) {
+    const wasReleased = sync?.status?.phase === 'Terminating';
+    if (wasReplaced || (wasReleased && !(cluster && isTerminating(cluster)))) {
       await known?.member.stop();
-      if (wasDeleted) await moveOut(ref, state);
+      if (wasReleased) await moveOut(ref, state);
       members.delete(home);
       return cluster && { againAfterMs: 0 };
     }
@@ -75,7 +76,7 @@ async function runFleet(state: State, options: FleetOptions, leading: AbortSigna
     if (isNew && (isBare || isPaused(cluster) || isTerminating(cluster))) return undefined;
     const member = known?.member ?? new Member(ref, { ...options, state, volunteers, leading }, () => queue.add(key));
     members.set(home, { key, uid: cluster.metadata.uid, member });
-    if (isTerminating(cluster)) return member.release(cluster);
+    if (isTerminating(cluster)) return isStillGranted(cluster, state.landscape) ? undefined : member.release(cluster);
     return member.sync({ cluster, sets, purposes, deleted });
   }
 
@@ -111,8 +112,9 @@ async function runFleet(state: State, options: FleetOptions, leading: AbortSigna
   cache.watch(Clusters, leading, ({ key }) => queue.add(key));
   cache.watch(ResourceSets, leading, onSet);
   cache.watch(Purposes, leading, wakeAll);
-  cache.watch(ClusterRequests, leading, ({ object: { spec, status } }) => {
-    if (spec.tenantNamespace && status?.cluster) queue.add(keyOf(status.cluster));
+  cache.watch(ClusterRequests, leading, ({ object, next }) => {
+    const matters = object.spec.tenantNamespace || !next || isTerminating(next);
+    if (matters && object.status?.cluster) queue.add(keyOf(object.status.cluster));
   });
   cache.watch(ResourceSyncs, leading, ({ object }) => queue.add(keyOf(object.spec.clusterRef)));
   cache.watch(AccessRequests, leading, ({ object }) => wakeOwner(object.metadata.namespace));

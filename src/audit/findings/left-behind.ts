@@ -1,4 +1,7 @@
 import type { Cluster } from '../../api/cluster.ts';
+import type { ClusterProvider } from '../../api/cluster-provider.ts';
+import { findCondition } from '../../api/conditions.ts';
+import { LEFT_BEHIND } from '../../api/deletion.ts';
 import { keyOf } from '../../api/meta.ts';
 import { ADDON_PREFIX, target as targets } from '../../api/resource-set.ts';
 import { type Holding, type InventoryEntry, inventoryIn, type ResourceSync } from '../../api/resource-sync.ts';
@@ -32,7 +35,17 @@ export function withoutCluster(sync: ResourceSync): Finding {
   const { namespace } = sync.metadata;
   return notice('left-behind', sync, {
     message: `Namespace ${namespace} belongs to Cluster ${keyOf(sync.spec.clusterRef)}, which does not exist`,
-    advice: `Restore the Cluster. If it is gone for good, "kubectl delete namespace ${namespace}" erases what is left of it.`,
+    advice: `Restore the Cluster. If it is gone for good, delete the namespace, which erases what is left of it.`,
+  });
+}
+
+/** The data that a built-in provider holds for Clusters that are gone. Each line says what to do about it. */
+export function heldBy(provider: ClusterProvider): Finding[] {
+  const condition = findCondition(provider.status?.conditions, LEFT_BEHIND);
+  if (condition?.status !== 'True') return [];
+  return (condition.message ?? '').split('\n').map((line) => {
+    const [message = '', ...advice] = line.split('. ');
+    return notice('left-behind', provider, { about: message, message, advice: advice.join('. ') });
   });
 }
 

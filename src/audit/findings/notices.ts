@@ -12,13 +12,14 @@ import { ownNamespace } from '../../landscape/sets/values.ts';
 import type { Usage } from '../../landscape/usage.ts';
 import { type Inventory, idOf } from '../inventory.ts';
 import { type Finding, notice } from './finding.ts';
-import { leftBehindIn, withoutCluster } from './left-behind.ts';
+import { heldBy, leftBehindIn, withoutCluster } from './left-behind.ts';
 
 /** What breaks no rule, and is worth a look. */
 export function* noticesIn(inventory: Inventory): Generator<Finding[]> {
   const { landscape } = inventory;
   for (const policy of landscape.policies.values()) yield expired(policy, landscape.now);
   yield inventory.all().filter(isProvider).flatMap(unhealthy);
+  yield [...landscape.providers.values()].flatMap(heldBy);
 
   const required = inventory.of(ResourceSets).filter((set) => set.spec.mode !== 'Addon' && !isTerminating(set));
   const syncs = new Map(inventory.of(ResourceSyncs).map((sync) => [keyOf(sync.metadata), sync]));
