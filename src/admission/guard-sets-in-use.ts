@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Clusters } from '../api/cluster.ts';
 import { isA, isTerminating } from '../api/meta.ts';
 import { isolatesNodes, Purposes } from '../api/purpose.ts';
-import { ResourceSets, UNINSTALL } from '../api/resource-set.ts';
+import { EVERYWHERE, ResourceSets, UNINSTALL } from '../api/resource-set.ts';
 import { ResourceSyncs } from '../api/resource-sync.ts';
 import { confirms, selectionOf } from '../landscape/sets/confirmation.ts';
 import {
@@ -38,12 +39,14 @@ async function lossBy({ operation, object, before }: Call, state: State): Promis
   return undefined;
 }
 
-/** It would let the set go back to the narrower selection unasked. */
-function spentConfirmation({ object, before }: Call): Objections | undefined {
-  if (!before || !isA(ResourceSets, before) || !isA(ResourceSets, object)) return undefined;
-  const earlier = selectionOf(before);
-  if (earlier === selectionOf(object) || !confirms(object, earlier)) return undefined;
-  return { warnings: [`${SET_IN_USE}: the annotation ${UNINSTALL} confirms an earlier change. Remove it.`] };
+/** It would let the set be deleted, or go back to the narrower selection, unasked. */
+function spentConfirmation({ operation, object, before }: Call): Objections | undefined {
+  if (operation === 'DELETE' || !isA(ResourceSets, object)) return undefined;
+  const earlier = before && isA(ResourceSets, before) ? before : undefined;
+  if (earlier && isDeepStrictEqual(earlier.spec, object.spec)) return undefined;
+  const isSpent = earlier && confirms(object, selectionOf(earlier)) && !confirms(object, selectionOf(object));
+  if (!isSpent && !confirms(object, EVERYWHERE)) return undefined;
+  return { warnings: [`${SET_IN_USE}: the annotation ${UNINSTALL} confirms another change than this one. Remove it.`] };
 }
 
 async function fleetIn({ cache, landscape }: State): Promise<Fleet> {

@@ -39,6 +39,7 @@ export function guardSet(berth: string): RenderedSet {
         name: 'not-a-copy-of-the-label',
         expression: `oldObject.metadata.managedFields.exists(fields, fields.manager == '${SYNC_NAME}')`,
       },
+      ...whileBerthHasAccess(berth),
     ],
     validations: [
       {
@@ -60,4 +61,12 @@ export function guardSet(berth: string): RenderedSet {
     quiet: true,
     objects: objects.map((object) => ({ object })),
   };
+}
+
+/** Once its access is revoked, Berth would put nothing back, and could not even take the guard away. */
+function whileBerthHasAccess(berth: string): { name: string; expression: string }[] {
+  const [, namespace, account] = /^system:serviceaccount:([a-z0-9-]+):([a-z0-9.-]+)$/.exec(berth) ?? [];
+  if (!account) return [];
+  const expression = `authorizer.serviceAccount('${namespace}', '${account}').group(request.resource.group).resource(request.resource.resource).check('patch').allowed()`;
+  return [{ name: 'berth-has-access', expression }];
 }

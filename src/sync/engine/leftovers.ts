@@ -4,7 +4,7 @@ import type { CallOptions } from '../../kube/transport.ts';
 import type { RenderedSet } from '../../landscape/sets/render.ts';
 import { type Attempts, DONE, type Progress } from './attempts.ts';
 import { type Address, idOf, nameOf } from './identity.ts';
-import { isKept, letGo, prune, reasonToKeep, unguard } from './pruning.ts';
+import { isKept, letGo, prune, reasonToKeep, stillLabelled, unguard } from './pruning.ts';
 import { findApplied } from './strays.ts';
 import { reasonToStay } from './taken-nodes.ts';
 import type { Site, Watches } from './watches.ts';
@@ -22,6 +22,7 @@ export interface Calls {
 
 /** The objects at one site that no set wants. Every method answers at once from memory, and starts the calls that are due. */
 export class Leftovers {
+  readonly #unguarded = new Set<string>();
   #searches = 0;
   #strays: InventoryEntry[] = [];
 
@@ -49,8 +50,8 @@ export class Leftovers {
     const live = 'informer' in watch ? watch.informer.get(keyOf(entry)) : undefined;
     const { uid, labels } = live?.metadata ?? {};
     if (live && uid === (entry.uid ?? uid) && !labels?.[SyncLabel.required]) return STAYS;
-    return this.#attempt(entry, `leave ${entry.uid} ${live?.metadata.resourceVersion}`, async (line) =>
-      !this.site.isAnothers?.(entry) && (await unguard(line, entry)) ? STAYS : DONE,
+    return this.#attempt(entry, `leave ${entry.uid} ${live?.metadata.resourceVersion}`, (line) =>
+      this.#unguard(line, entry),
     );
   }
 
@@ -71,6 +72,22 @@ export class Leftovers {
 
   searchAgain(): void {
     this.#searches++;
+  }
+
+  /** Ends a pass. */
+  sweep(isWanted: (id: string) => boolean): void {
+    for (const id of this.#unguarded) if (isWanted(id)) this.#unguarded.delete(id);
+  }
+
+  async #unguard(line: Line, entry: InventoryEntry): Promise<Progress> {
+    const id = idOf(entry);
+    const live = this.site.isAnothers?.(entry) ? undefined : await stillLabelled(line, entry);
+    if (live && !live.metadata.labels?.[SyncLabel.required]) return STAYS;
+    // If the label has come back, another landscape syncs the object.
+    if (this.#unguarded.delete(id) || !live) return DONE;
+    await unguard(line, live);
+    this.#unguarded.add(id);
+    return STAYS;
   }
 
   #attempt(entry: InventoryEntry, version: string, work: (line: Line) => Promise<Progress>): Progress {

@@ -131,6 +131,7 @@ export class ManagedObjects {
   sweep(isWanted: (id: string) => boolean): void {
     this.#watches.sweep();
     this.#attempts.sweep();
+    this.leftovers.sweep(isWanted);
     for (const memory of [this.#applied, this.#found, this.#paidUntil]) {
       for (const id of memory.keys()) if (!isWanted(id)) memory.delete(id);
     }

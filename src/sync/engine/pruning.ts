@@ -60,15 +60,22 @@ export async function letGo({ client, kind, options }: Line, entry: InventoryEnt
   return DONE;
 }
 
-/** Takes an object that is left behind out of the guard. False if it is gone, or someone has taken Berth's label off. */
-export async function unguard({ client, kind, options }: Line, entry: InventoryEntry): Promise<boolean> {
+/** The object that the entry names, unless it is gone or someone has taken Berth's label off. */
+export async function stillLabelled(
+  { client, kind, options }: Line,
+  entry: InventoryEntry,
+): Promise<KubeObject | undefined> {
   const live = await client.get(kind, entry, options);
-  const { uid, labels = {} } = live?.metadata ?? {};
-  if (!live || !isListedBy(entry, live) || !labels[SyncLabel.set]) return false;
-  if (labels[SyncLabel.required]) {
-    await client.patch(kind, entry, { metadata: { uid, labels: { [SyncLabel.required]: null } } }, options);
-  }
-  return true;
+  return live && isListedBy(entry, live) && live.metadata.labels?.[SyncLabel.set] ? live : undefined;
+}
+
+export async function unguard({ client, kind, options }: Line, { metadata }: KubeObject): Promise<void> {
+  await client.patch(
+    kind,
+    metadata,
+    { metadata: { uid: metadata.uid, labels: { [SyncLabel.required]: null } } },
+    options,
+  );
 }
 
 export function beingDeleted({ metadata: { finalizers } }: KubeObject): Progress {

@@ -55,7 +55,8 @@ export function neighboursSuite() {
     ]);
     // Without its autoscaler, the manifest counts again.
     await install(set('scaled', { resources: resources({ minReadySeconds: 7 }) }));
-    await expect.poll(async () => (await specOf('scaled')).replicas).toBe(1);
+    await install(set('scaled', { resources: resources({ minReadySeconds: 8 }) }));
+    expect((await specOf('scaled')).replicas).toBe(1);
     await uninstall('scaled');
   });
 }

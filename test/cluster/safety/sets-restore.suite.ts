@@ -4,6 +4,7 @@ import { homeOf } from '../../support/foreign-provider.ts';
 import { cluster, pin, request } from '../../support/objects.ts';
 import {
   apply,
+  catchUp,
   configMap,
   install,
   landscape,
@@ -76,6 +77,19 @@ export function restoreSuite() {
     );
     const { stdout } = await landscape.kubectl(['get', 'namespace', homeOf('gone'), '-o=jsonpath={.status.phase}']);
     expect(stdout).toBe('Active');
+  });
+
+  test("the guard protects nothing once Berth's access to the cluster is revoked", async () => {
+    const attempt = async () => (await shop.kubectl(['delete', 'configmap', 'base', '--dry-run=server'])).stderr;
+    expect(await attempt()).toContain('Required ResourceSet base');
+    await stopBerth();
+    const { items } = JSON.parse((await shop.kubectl(['get', 'clusterrolebindings', '-o=json'])).stdout);
+    const berths = items.filter(({ metadata }) => metadata.name.includes('berth'));
+    await Promise.all(berths.map(user.delete));
+    await expect.poll(attempt).toBe('');
+    await startBerth();
+    await expect.poll(attempt).toContain('Required ResourceSet base');
+    await catchUp();
   });
 
   test('a user cluster that was reset is stocked again, long before its token is due', async () => {
