@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { catchUp, deployment, install, object, set, shop, uninstall, user } from './sets-fixture.ts';
+import { apply, catchUp, deployment, install, object, set, shop, uninstall, user } from './sets-fixture.ts';
 
 const registration = (caBundles: string[], timeoutSeconds = 5) =>
   object('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', 'filled', {
@@ -10,6 +10,15 @@ const registration = (caBundles: string[], timeoutSeconds = 5) =>
     })),
   });
 const secret = (data) => object('v1', 'Secret', 'filled', { data });
+
+const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'scaled' };
+const autoscaler = object('autoscaling/v2', 'HorizontalPodAutoscaler', 'scaled', {
+  spec: { scaleTargetRef, minReplicas: 3, maxReplicas: 4 },
+});
+const resources = (spec) => ['scaled', 'fixed'].map((name) => deployment(name, { replicas: 1, ...spec }));
+
+/** Kubernetes looks at a new autoscaler only after 15 s, which the other suites can fill. */
+export const startAutoscaler = () => apply(set('scaled', { resources: [...resources(), autoscaler] }));
 
 export function neighboursSuite() {
   test('what a manifest leaves empty stays as another controller fills it, and the rest is still repaired', async () => {
@@ -37,13 +46,7 @@ export function neighboursSuite() {
   });
 
   test('replicas stay as an autoscaler sets them, and are repaired where none does', async () => {
-    const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'scaled' };
-    const autoscaler = object('autoscaling/v2', 'HorizontalPodAutoscaler', 'scaled', {
-      spec: { scaleTargetRef, minReplicas: 3, maxReplicas: 4 },
-    });
-    const resources = (spec) => ['scaled', 'fixed'].map((name) => deployment(name, { replicas: 1, ...spec }));
     const specOf = async (name) => (await user.get(deployment(name))).spec;
-    await install(set('scaled', { resources: [...resources(), autoscaler] }));
     await expect.poll(async () => (await specOf('scaled')).replicas).toBe(3);
 
     await shop.kubectl(['scale', 'deployment', 'fixed', '--replicas=2']);

@@ -1,13 +1,14 @@
-import { describe } from 'vitest';
+import { beforeAll, describe } from 'vitest';
 import { useFleet } from './sets-fixture.ts';
 import { historiesSuite } from './sets-histories.suite.ts';
-import { neighboursSuite } from './sets-neighbours.suite.ts';
+import { neighboursSuite, startAutoscaler } from './sets-neighbours.suite.ts';
 import { pruningSuite } from './sets-pruning.suite.ts';
 import { restoreSuite } from './sets-restore.suite.ts';
 import { uninstallingSuite } from './sets-uninstalling.suite.ts';
 
 // The suites share two control planes: the platform cluster and one user cluster.
 useFleet();
+beforeAll(startAutoscaler);
 
 describe('taking a set off clusters', uninstallingSuite);
 describe('what sync may delete', pruningSuite);
