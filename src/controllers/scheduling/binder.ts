@@ -4,7 +4,7 @@ import { type Cluster, Clusters } from '../../api/cluster.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
 import { Namespaces } from '../../api/core.ts';
 import { headOf } from '../../api/definition.ts';
-import { Annotation, Finalizer } from '../../api/keys.ts';
+import { Annotation, Finalizer, Label } from '../../api/keys.ts';
 import { isTerminating, keyOf, refOf } from '../../api/meta.ts';
 import { isNotFound, messageOf } from '../../kube/errors.ts';
 import { type Outcome, WorkQueue } from '../../kube/queue.ts';
@@ -55,6 +55,7 @@ export async function runBinder(state: State, leading: AbortSignal, orphanGraceM
 
     if (binding.remove) await removeCluster(binding.remove, state);
     if (binding.write) await writeCluster(binding.write, binding, state);
+    if (binding.write && binding.preserved) reportPreserved(binding.write, state);
     const writes = [
       ...binding.grant.map((request) => () => grant(request, key, state)),
       ...binding.blocked.map((blocked) => () => withdrawOrWait(blocked, state)),
@@ -128,6 +129,11 @@ async function writeCluster(cluster: Cluster, { grant: bound }: Binding, state: 
     }
     throw error;
   }
+}
+
+function reportPreserved(cluster: Cluster, { events }: State): void {
+  const message = `A request of this Cluster is gone without having been deleted, and its data may still be there. So Berth has set the label ${Label.deleteWithoutRequests} to "false". Set it to "true" once that data may go.`;
+  events.record(cluster, { type: 'Warning', reason: 'RequestUnknown', message });
 }
 
 /** The namespace that a template names need not exist. */

@@ -27,6 +27,8 @@ export interface Binding {
   revoking?: { request: RequestInfo; access: AccessRequest[] }[];
   /** Requests that fit, but wait until an earlier request's access is revoked. */
   deferred?: RequestInfo[];
+  /** The write sweeps the claim of a tenant who may still have data here, so the Cluster no longer goes with its last request. */
+  preserved?: boolean;
 }
 
 /**
@@ -75,7 +77,8 @@ export function planBinding(
   const deferred = admitted.filter((request) => unrevoked.wouldOpen(request, cluster));
   for (const request of admitted) if (!deferred.includes(request)) claims.add(request.uid);
 
-  if (claims.size === 0 && leaving.length > 0 && goesWithLastRequest(cluster)) {
+  const preserved = goesWithLastRequest(cluster) && losesTenant(cluster, claims, staying, landscape);
+  if (claims.size === 0 && leaving.length > 0 && goesWithLastRequest(cluster) && !preserved) {
     // While a hold names the cluster, the last claim stays: it is what brings the binder back if the create fails.
     const held = landscape.usageOf(key).count('hold') > 0 || deferred.length > 0;
     return { remove: held ? undefined : cluster.object, grant: [], blocked, letGo, deferred };
@@ -84,12 +87,24 @@ export function planBinding(
 
   const bound = staying.filter(({ uid }) => claims.has(uid));
   const next = withClaims(cluster, claims, bound);
+  if (preserved) next.metadata.labels = { ...next.metadata.labels, [Label.deleteWithoutRequests]: 'false' };
   const changed = cluster.planned ? claims.size > 0 : !isDeepStrictEqual(next, cluster.object);
-  return { write: changed ? next : undefined, grant: bound, blocked, letGo, revoking, deferred };
+  return { write: changed ? next : undefined, grant: bound, blocked, letGo, revoking, deferred, preserved };
 }
 
 function goesWithLastRequest({ object, terminating }: ClusterInfo): boolean {
   return !terminating && object.metadata.labels?.[Label.deleteWithoutRequests] === 'true';
+}
+
+/** Requests that are created again from a file come as pins, each for an old claim. An Exclusive cluster stays reserved. */
+function losesTenant(
+  cluster: ClusterInfo,
+  claims: ReadonlySet<string>,
+  staying: RequestInfo[],
+  landscape: Landscape,
+): boolean {
+  const unknown = [...cluster.claims].filter((uid) => !claims.has(uid) && !landscape.requestByUid(uid));
+  return !cluster.exclusive && unknown.length > staying.filter(({ pinned }) => pinned).length;
 }
 
 function mayGo(request: RequestInfo, cluster: ClusterInfo | undefined, landscape: Landscape): boolean {

@@ -13,7 +13,7 @@ import { RBAC_KINDS, Roles } from '../../../src/api/rbac.ts';
 import type { Connection } from '../../../src/kube/connection.ts';
 import { MADE_FOR, markOf } from '../../../src/providers/access/rbac.ts';
 import { type Replica, startLandscape, type TestLandscape } from '../../support/landscape.ts';
-import { cluster, provider, purpose, request } from '../../support/objects.ts';
+import { cluster, policy, provider, purpose, request } from '../../support/objects.ts';
 import { access, onCluster, probes, rule, statusOf, using, viaRequest } from './fixture.ts';
 import { startIssuer } from './issuer.ts';
 
@@ -223,6 +223,7 @@ describe('the provider', () => {
   });
 
   test('names a version that it cannot run', async () => {
+    await landscape.create(policy('any-version', { rules: [{ name: 'version-offered', action: 'Audit' }] }));
     await landscape.create(cluster('old', { class: 'local', kubernetes: { version: '1.20' } }));
     await expect.poll(() => clusterReason('old')).toBe('UnsupportedVersion');
     await landscape.remove(Clusters, 'old');

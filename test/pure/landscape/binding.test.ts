@@ -110,6 +110,15 @@ test('sweeping never deletes a cluster', () => {
   expect(step(world(claimed('a', {}, ['gone'], disposable)), ['uid-default-gone'])).toEqual({ claims: [] });
 });
 
+test.each([
+  ['is unknown', [], 'false'],
+  ['has come back with a new uid', [pinned('back', 'w', 'a')], 'true'],
+])('a shared cluster outlives its other tenants unless it knows them all: one %s', (_what, others, label) => {
+  const landscape = world(claimed('a', {}, ['x', 'gone'], disposable), granted('x', 'w', 'a', {}, terminating), others);
+  const { remove, write } = planBinding(landscape, KEY, new Set(['uid-default-gone']));
+  expect([remove, write.metadata.labels[Label.deleteWithoutRequests]]).toEqual([undefined, label]);
+});
+
 test('an Exclusive cluster records its request and takes its metadata', () => {
   const labels = { 'metadata.open-control-plane.io/project': 'p', private: 'x' };
   const landscape = world(claimed('a', { tenancy: 'Exclusive' }), pinned('x', 'w', 'a', {}, { labels }));
