@@ -130,10 +130,10 @@ test('an Exclusive cluster records its request and takes its metadata', () => {
   ]);
 });
 
-test('a missing cluster is planned again for an answer or a grant, but not for a pin', () => {
+test('a missing cluster is planned again for an answer, but not for a grant or a pin', () => {
   expect([answered, granted, pinned].map((make) => revivePlan(world(make('x', 'w', 'a')), KEY)?.key)).toEqual([
     KEY,
-    KEY,
+    undefined,
     undefined,
   ]);
 });
