@@ -20,7 +20,7 @@ export function backupCommand(): Command {
     .option('-f, --filename <file>', 'the file to replace once the backup is whole, or - for standard output', '-')
     .addHelpText(
       'after',
-      examples('berth backup -f landscape.yaml', 'berth backup | gpg --encrypt -r ops > backup.gpg'),
+      examples('berth backup -f landscape.yaml', 'berth backup -n openmcp-system -f landscape.yaml'),
     )
     .action((_flags, command: Command) => backup(command.optsWithGlobals()));
 }
