@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import { z } from 'zod';
+import { Namespaces } from '../api/core.ts';
 import type { TargetStatus } from '../api/resource-sync.ts';
 import { onAbort, pause } from '../kube/abort.ts';
 import { KubeClient } from '../kube/client.ts';
@@ -13,7 +14,7 @@ import { guardSet, NO_GUARD } from './guard.ts';
 import { ShippedControllers } from './shipped/controllers.ts';
 import { Task } from './task.ts';
 
-const PROBE_EVERY_MS = 20_000;
+const PROBE_EVERY_MS = 10_000;
 const PROBE_TIMEOUT_MS = 10_000;
 const FIRST_RETRY_MS = 100;
 const LAST_RETRY_MS = 3000;
@@ -75,6 +76,7 @@ export class UserCluster {
       const client = new KubeClient({ ...connection, token });
       try {
         const user = await whoAmI(client, signal);
+        await probe(client, signal);
         failures = 0;
         await this.#syncWhileReachable(client, connection, user, signal);
       } catch (error) {
@@ -97,10 +99,10 @@ export class UserCluster {
       ...this.#sets,
     ];
     let resting = new AbortController();
-    const onBreak = (): void => resting.abort();
-    const stopListening = onAbort(signal, onBreak);
+    const onTrouble = (): void => resting.abort();
+    const stopListening = onAbort(signal, onTrouble);
     const session = new Task(signal, (inSession) => {
-      const site = { client, log: this.log, isAnothers: this.isAnothers, onBreak };
+      const site = { client, log: this.log, isAnothers: this.isAnothers, onTrouble };
       this.#engine = new Engine(site, sets, this.book, inSession);
       this.#controllers = new ShippedControllers({ client, connection, log: this.log }, inSession);
       this.#controllers.follow(this.#sets);
@@ -111,7 +113,7 @@ export class UserCluster {
       for (;;) {
         await pause(PROBE_EVERY_MS, resting.signal);
         resting = new AbortController();
-        await client.request('GET', '/api', { signal, timeoutMs: PROBE_TIMEOUT_MS });
+        await probe(client, signal);
       }
     } finally {
       stopListening();
@@ -130,6 +132,11 @@ export class UserCluster {
       this.log.debug({ err }, 'Cannot report the outage; will retry');
     });
   }
+}
+
+/** Reads something that takes rights, as a cluster can lose those and still know the token. */
+async function probe(client: KubeClient, signal: AbortSignal): Promise<void> {
+  await client.get(Namespaces, { name: 'kube-system' }, { signal, timeoutMs: PROBE_TIMEOUT_MS });
 }
 
 async function whoAmI(client: KubeClient, signal: AbortSignal): Promise<string> {

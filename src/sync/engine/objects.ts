@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { isTerminating, type KubeObject, keyOf } from '../../api/meta.ts';
 import { type InventoryEntry, NOT_CREATED_BY_BERTH } from '../../api/resource-sync.ts';
 import { pause } from '../../kube/abort.ts';
+import { hasStatus } from '../../kube/errors.ts';
 import { countRepair } from '../../kube/repairs.ts';
 import type { CallOptions } from '../../kube/transport.ts';
 import type { RenderedObject, RenderedSet } from '../../landscape/sets/render.ts';
@@ -191,10 +192,10 @@ export class ManagedObjects {
   }
 
   #call(work: () => Promise<Progress | undefined>, confidential: boolean): Promise<Progress | undefined> {
-    return this.#limit(work).catch((error: unknown) => ({
-      state: 'failed',
-      message: explainRefusal(error, confidential),
-    }));
+    return this.#limit(work).catch((error: unknown) => {
+      if (hasStatus(error, 401, 403)) this.site.onTrouble?.();
+      return { state: 'failed', message: explainRefusal(error, confidential) };
+    });
   }
 
   async #pace(id: string): Promise<void> {

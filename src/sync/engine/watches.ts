@@ -19,8 +19,8 @@ export interface Site {
   confinedTo?: string;
   /** Whether another inventory lists the object. Several Clusters can stand for one cluster. */
   isAnothers?: (entry: InventoryEntry) => boolean;
-  /** Called when a watch has broken, which may mean that the cluster has gone. */
-  onBreak?: () => void;
+  /** Called when a watch breaks or a call is not authorised, which may mean that the cluster is gone or was reset. */
+  onTrouble?: () => void;
   log: Logger;
 }
 
@@ -65,7 +65,7 @@ export class Watches {
   }
 
   async #start(id: string, head: Head): Promise<Progress | undefined> {
-    const { client, confinedTo, log, onBreak } = this.site;
+    const { client, confinedTo, log, onTrouble: onBreak } = this.site;
     const watching = new AbortController();
     const stopListening = onAbort(this.signal, () => watching.abort());
     const stop = (): void => {

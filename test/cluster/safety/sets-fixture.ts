@@ -12,6 +12,8 @@ import { type Replica, startLandscape, type TestLandscape } from '../../support/
 import { cluster, provider, purpose } from '../../support/objects.ts';
 
 export const UNINSTALL = 'landscape.openmcp.cloud/uninstall';
+/** Its writes pass no webhook. */
+export const AS_BERTH = '--as=system:serviceaccount:berth-system:berth';
 export const SETS = '/apis/landscape.openmcp.cloud/v1alpha1/resourcesets';
 export const SYNC = `/apis/landscape.openmcp.cloud/v1alpha1/namespaces/${homeOf('shop')}/resourcesyncs/shop`;
 

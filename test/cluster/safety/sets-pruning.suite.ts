@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import {
+  AS_BERTH,
   apply,
   catchUp,
   configMap,
@@ -155,7 +156,7 @@ export function pruningSuite() {
     delete stored.status.holdings;
     await landscape.admin.request('PUT', `${SYNC}/status`, { body: stored });
     const old = (data) => set('old', { resources: [configMap('old-made', data), ...made.slice(1), ...doubtful] });
-    await landscape.run('apply --as=system:serviceaccount:berth-system:berth', old({ key: 'upgraded' }));
+    await landscape.run(`apply ${AS_BERTH}`, old({ key: 'upgraded' }));
 
     await startBerth();
     await until('old', 'Applied');

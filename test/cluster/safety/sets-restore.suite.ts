@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { homeOf } from '../../support/foreign-provider.ts';
 import { cluster, pin, request } from '../../support/objects.ts';
 import {
+  AS_BERTH,
   apply,
   catchUp,
   configMap,
@@ -10,6 +11,7 @@ import {
   landscape,
   leftBehind,
   object,
+  proxy,
   set,
   shop,
   startBerth,
@@ -17,6 +19,11 @@ import {
   stopBerth,
   user,
 } from './sets-fixture.ts';
+
+async function revokeBerth(): Promise<void> {
+  const { items } = JSON.parse((await shop.kubectl(['get', 'clusterrolebindings', '-o=json'])).stdout);
+  await Promise.all(items.filter(({ metadata }) => metadata.name.startsWith('berth:access:')).map(user.delete));
+}
 
 export function restoreSuite() {
   test("after the platform's etcd is restored, what is newer stays, unguarded and reported", async () => {
@@ -70,7 +77,14 @@ export function restoreSuite() {
     await expect.poll(() => isThere('configmap', 'plane', '-n', homeOf('gone'))).toBe(true);
     // Paused, it gets no finalizer again, so it is never seen to be deleted.
     const metadata = { annotations: { 'openmcp.cloud/operation': 'ignore' }, finalizers: null };
-    await landscape.kubectl(['patch', 'cluster', 'gone', '--type=merge', `-p=${JSON.stringify({ metadata })}`]);
+    await landscape.kubectl([
+      AS_BERTH,
+      'patch',
+      'cluster',
+      'gone',
+      '--type=merge',
+      `-p=${JSON.stringify({ metadata })}`,
+    ]);
     expect(await landscape.kubectl(['delete', 'cluster', 'gone'])).toMatchObject({ code: 0 });
     expect(await leftBehind()).toContain(
       `Namespace ${homeOf('gone')} belongs to Cluster default/gone, which does not exist`,
@@ -83,17 +97,22 @@ export function restoreSuite() {
     const attempt = async () => (await shop.kubectl(['delete', 'configmap', 'base', '--dry-run=server'])).stderr;
     expect(await attempt()).toContain('Required ResourceSet base');
     await stopBerth();
-    const { items } = JSON.parse((await shop.kubectl(['get', 'clusterrolebindings', '-o=json'])).stdout);
-    const berths = items.filter(({ metadata }) => metadata.name.includes('berth'));
-    await Promise.all(berths.map(user.delete));
+    await revokeBerth();
     await expect.poll(attempt).toBe('');
     await startBerth();
     await expect.poll(attempt).toContain('Required ResourceSet base');
     await catchUp();
   });
 
+  test("a cluster in which Berth's rights were deleted is repaired all the same", async () => {
+    await revokeBerth();
+    await catchUp();
+  });
+
   test('a user cluster that was reset is stocked again, long before its token is due', async () => {
     await shop.withEtcdStopped((data) => rm(data, { recursive: true }));
+    // The proxy does not pass on that they broke.
+    proxy.endWatches();
     await expect.poll(() => user.has(configMap('base')), { timeout: 30_000 }).toBe(true);
     await expect.poll(async () => (await status()).phase).toBe('Applied');
   });

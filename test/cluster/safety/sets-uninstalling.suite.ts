@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { purpose } from '../../support/objects.ts';
 import {
+  AS_BERTH,
   apply,
   catchUp,
   cli,
@@ -28,7 +29,6 @@ import {
 } from './sets-fixture.ts';
 
 const TYPO = { clusters: { purposes: ['worklaod'] } };
-const AS_BERTH = '--as=system:serviceaccount:berth-system:berth';
 
 /** A set that holds one ConfigMap of its own name. */
 const simple = (name, spec = {}, confirmation?: string) =>
