@@ -33,7 +33,10 @@ test('the scheduler and the extender run as pods, take a node for a tenant, and 
 
   await kubectl('delete clusterrequest shop -n default --timeout=3m');
   await expect.poll(taken).toEqual([]);
-  await admin.patch(Purposes, { name: 'workload' }, { spec: { nodeIsolation: 'None' } });
+  const off = { spec: { nodeIsolation: 'None' } };
+  const refusal = await admin.patch(Purposes, { name: 'workload' }, off).catch(String);
+  const annotations = { 'landscape.openmcp.cloud/uninstall': /uninstall: "(\w+)"/.exec(refusal)[1] };
+  await admin.patch(Purposes, { name: 'workload' }, { ...off, metadata: { annotations } });
   await expect.poll(() => names('namespace berth-isolation --ignore-not-found')).toEqual([]);
   await expect
     .poll(() => names('validatingadmissionpolicies'))
