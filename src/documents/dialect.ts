@@ -6,6 +6,7 @@ const FALSE = /^(n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$/;
 const PREFIXED_INTEGER = /^0(x[\da-f]+|o[0-7]+|b[01]+)$/i;
 const OCTAL = /^0[0-7]+$/;
 const DECIMAL = /^(\d+(\.\d*)?|\.\d+)(e[-+]?\d+)?$/i;
+const MAPPING_AS_KEY = String({});
 
 /**
  * YAML as kubectl reads it, so that a file means the same to both. That is neither 1.1 nor 1.2:
@@ -23,7 +24,7 @@ export const KUBECTL_SCHEMA = FAILSAFE_SCHEMA.extend({
 
 /** The parser would silently turn `{{ name }}` into an object whose key is the text `[object Object]`. */
 export function refuseMappingAsKey({ kind, result, line }: State): void {
-  if (kind === 'mapping' && Object.hasOwn(result, String({}))) {
+  if (kind === 'mapping' && Object.hasOwn(result, MAPPING_AS_KEY)) {
     throw new YAMLException('a key must be text; is this a template that was not rendered?', { line } as Mark);
   }
 }

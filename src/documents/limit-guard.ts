@@ -7,7 +7,9 @@ const NODE_BYTES = 8;
 /** Follows a parse, and ends it at the first node that breaks a limit. A bomb is thus never expanded. */
 export class LimitGuard {
   foundAlias = false;
+  /** The collections with an anchor that have been read to their end. */
   readonly #complete = new Set<unknown>();
+  #lastResult: unknown;
   #previous: EventType = 'close';
   /** Where the latest node began, from 0. By its end, the parser may have moved on. */
   #line = 0;
@@ -28,14 +30,15 @@ export class LimitGuard {
     }
     const collection = typeof state.result === 'object' && state.result !== null;
     // The parser reports a value twice when it first tried it as a key.
-    if (leaf || (collection && !this.#complete.has(state.result))) this.#add('nodes', 1);
+    if (leaf || (collection && state.result !== this.#lastResult)) this.#add('nodes', 1);
+    this.#lastResult = state.result;
     if (state.result === null) return;
     // An alias is the only node that has a value but neither a kind nor a tag.
     if (leaf && state.kind === null && (state as { tag?: unknown }).tag === null) {
       if (collection && !this.#complete.has(state.result)) this.#refuse('an alias refers to a value that contains it');
       this.foundAlias = true;
       this.#expand(state.result, this.#depth);
-    } else if (collection) {
+    } else if (collection && (state as { anchor?: unknown }).anchor !== null) {
       this.#complete.add(state.result);
     }
   }

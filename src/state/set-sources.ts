@@ -33,12 +33,17 @@ export interface SourceContent {
   version?: string;
   manifests: Manifest[];
   problem?: string;
-  /** The problem is that the set's sources are over their limits here. */
+  /** The problem is that the set's sources are over their limits. */
   overLimit?: boolean;
 }
 
 type Holder = ConfigMap | Secret;
-type Parsed = SourceContent & { used: Amounts };
+
+interface Parsed {
+  used: Amounts;
+  /** Absent once it has been part of a set that is over its limits, which must not keep it in memory. */
+  content?: SourceContent;
+}
 
 /** Each version of a source is parsed once, and all clusters share the result. */
 const parsed = new WeakMap<Holder, Map<string | undefined, Parsed>>();
@@ -56,47 +61,54 @@ export async function readSources(
   const holders = await Promise.all(
     refs.map((ref) => (ref.kind === Secrets ? state.secrets : state.configMaps).get(ref)),
   );
-  const meter = new Meter(SOURCE_LIMITS);
-  const contents: SourceContent[] = [];
-  for (const [index, ref] of refs.entries()) {
-    const holder = holders[index];
-    try {
-      contents.push(
-        holder ? await contentOf(holder, ref, meter) : { manifests: [], problem: `${nameOf(ref)} does not exist` },
-      );
-    } catch (error) {
-      const refusal = { problem: messageOf(error), overLimit: true };
-      return holders.map((any, at) => ({
-        version: any?.metadata.resourceVersion,
-        manifests: [],
-        ...(at === index && refusal),
-      }));
-    }
+  const sources = refs.map((ref, index) => ({ ref, holder: holders[index] }));
+  const excess = await excessOf(sources);
+  if (excess) {
+    return holders.map((holder, index) => ({
+      version: holder?.metadata.resourceVersion,
+      manifests: [],
+      ...(index === 0 && { problem: excess, overLimit: true }),
+    }));
   }
-  return contents;
+  return sources.map(({ ref, holder }) => {
+    if (!holder) return { manifests: [], problem: `${nameOf(ref)} does not exist` };
+    return parsed.get(holder)?.get(ref.key)?.content ?? parse(holder, ref).content;
+  });
 }
 
-/** Throws if the source takes `meter` over its limits. */
-async function contentOf(holder: Holder, ref: SourceRef, meter: Meter): Promise<SourceContent> {
-  const byKey = parsed.get(holder) ?? new Map<string | undefined, Parsed>();
-  parsed.set(holder, byKey);
-  // Calls that wait are answered between two parses.
-  if (!byKey.has(ref.key)) await setImmediate();
-  const content = byKey.get(ref.key) ?? parse(holder, ref);
-  byKey.set(ref.key, content);
-  if (content.overLimit) throw new OverLimit(content.problem);
-  meter.addAll(content.used, nameOf(ref));
-  return content;
-}
-
-function parse(holder: Holder, ref: SourceRef): Parsed {
+/** Parses the sources that are new, until they are over their limits together. */
+async function excessOf(sources: { ref: SourceRef; holder?: Holder }[]): Promise<string | undefined> {
   const meter = new Meter(SOURCE_LIMITS);
-  const outcome = { version: holder.metadata.resourceVersion, used: meter.used };
+  const fresh: Parsed[] = [];
   try {
-    return { ...outcome, ...readKeys(holder, ref, meter) };
+    for (const { ref, holder } of sources) {
+      if (!holder) continue;
+      // Calls that wait are answered between two parses.
+      if (!parsed.get(holder)?.has(ref.key)) await setImmediate();
+      const known = parsed.get(holder)?.get(ref.key);
+      const source = known ?? parse(holder, ref);
+      if (source.content?.overLimit) throw new OverLimit(source.content.problem);
+      if (!known) fresh.push(source);
+      meter.addAll(source.used, nameOf(ref));
+    }
+    return undefined;
   } catch (error) {
-    return { ...outcome, manifests: [], problem: messageOf(error), overLimit: error instanceof OverLimit };
+    for (const source of fresh) source.content = undefined;
+    return messageOf(error);
   }
+}
+
+function parse(holder: Holder, ref: SourceRef): Required<Parsed> {
+  const meter = new Meter(SOURCE_LIMITS);
+  let content: SourceContent;
+  try {
+    content = readKeys(holder, ref, meter);
+  } catch (error) {
+    content = { manifests: [], problem: messageOf(error), overLimit: error instanceof OverLimit };
+  }
+  const source = { used: meter.used, content: { ...content, version: holder.metadata.resourceVersion } };
+  parsed.set(holder, (parsed.get(holder) ?? new Map<string | undefined, Parsed>()).set(ref.key, source));
+  return source;
 }
 
 function readKeys(holder: Holder, ref: SourceRef, meter: Meter): SourceContent {

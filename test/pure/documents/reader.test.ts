@@ -46,6 +46,20 @@ describe('values', () => {
     expect(values(`v: ${text}`)).toEqual([{ v: expected }]);
   });
 
+  test.each([
+    'a: &x\n  p: 1\nb: *x',
+    'a: &x\n- 1\nb: *x',
+    'a: &x\n  [1]\nb: *x',
+    'a:\n  &x {p: 1}\nb: *x',
+    'a: &x\n  &y p: [&z {}]\nb: *x',
+    'a: !!map &x {p: 1}\nb: *x',
+    'a: &x !!map\nb: *x',
+    '{a: &x [[1]], b: *x}',
+  ])('the anchor in %j is found', (text) => {
+    const [{ a, b }] = values(text) as [{ a: object; b: object }];
+    expect(b).toEqual(a);
+  });
+
   test('an alias is a copy', () => {
     const [{ a, b }] = values('a: &a {p: 1}\nb: *a') as [{ a: object; b: object }];
     expect(b).toEqual(a);

@@ -67,6 +67,14 @@ test("an addon's files may have 16 MiB together", async () => {
   await expect(readPublished({ location })).rejects.toThrow(`${location}/b.yaml: larger than 16 MiB in all`);
 });
 
+test('a source of a set that is over its limits still serves a smaller set', async () => {
+  const holder = { metadata: {}, data: { f: `${OBJECT}#${'x'.repeat(2 ** 20)}` } };
+  const from = (count) => Array(count).fill({ configMap: { namespace: 'a', name: 'b' } });
+  const read = (count) => readSources({ spec: { from: from(count) } }, { configMaps: { get: async () => holder } });
+  expect((await read(16))[0]).toMatchObject({ manifests: [], problem: expect.stringContaining('larger than 16 MiB') });
+  expect((await read(1))[0].manifests).toHaveLength(1);
+});
+
 test("the config's files may have 1 MiB together", async () => {
   const folder = mkdtempSync(join(dir, 'config-'));
   for (const name of ['a.yaml', 'b.yaml']) saved(Buffer.from(`${CONFIG}#${'x'.repeat(2 ** 19)}`), folder, name);
