@@ -1,4 +1,5 @@
 import { ClusterProviders } from '../api/cluster-provider.ts';
+import { LEFT_BEHIND } from '../api/deletion.ts';
 import { BERTH_PREFIX } from '../api/keys.ts';
 import type { Kind, KubeObject } from '../api/meta.ts';
 import { ResourceSets } from '../api/resource-set.ts';
@@ -17,9 +18,9 @@ export const OUTLINED_KINDS: readonly Kind[] = [...SHOWN.keys()];
 /** Other annotations may repeat the whole object, as kubectl's does. */
 const SHOWN_ANNOTATIONS = [BERTH_PREFIX, 'openmcp.cloud/'];
 
-type Whole = KubeObject & { spec?: object; status?: { phase?: string } };
+type Whole = KubeObject & { spec?: object; status?: { phase?: string; conditions?: { type: string }[] } };
 
-/** What an auditor may know of an object. A condition's message is left out, since it may quote a pod's last words. */
+/** What an auditor may know of an object. Most conditions are left out, since they may quote a pod's last words. */
 export function outlineOf(kind: Kind, { metadata, spec = {}, status }: Whole): Whole {
   const { name, uid, generation, creationTimestamp, deletionTimestamp, labels } = metadata;
   const annotations = only(metadata.annotations ?? {}, (key) =>
@@ -30,7 +31,10 @@ export function outlineOf(kind: Kind, { metadata, spec = {}, status }: Whole): W
     kind: kind.kind,
     metadata: { name, uid, generation, creationTimestamp, deletionTimestamp, labels, annotations },
     spec: only({ ...spec }, (field) => SHOWN.get(kind)?.includes(field) ?? false),
-    status: status && { phase: status.phase },
+    status: status && {
+      phase: status.phase,
+      conditions: status.conditions?.filter(({ type }) => type === LEFT_BEHIND),
+    },
   };
 }
 
