@@ -44,6 +44,10 @@ beforeAll(async () => {
   await waitUntil('the replica leads', () => replica.state !== undefined);
   state = replica.state;
   await succeeds('delete validatingwebhookconfiguration/berth mutatingwebhookconfiguration/berth');
+  await succeeds('delete validatingadmissionpolicybindings --all');
+  const mayDeleteCrds = async () =>
+    (await land.kubectl(['delete', 'crd', 'purposes.landscape.openmcp.cloud', '--dry-run=server'])).code === 0;
+  await waitUntil('the admission policies have ended', mayDeleteCrds);
   await succeeds('create serviceaccount auditor');
   await succeeds('create clusterrolebinding reader --clusterrole=berth-auditor --serviceaccount=default:auditor');
   await succeeds('create clusterrolebinding nodes --clusterrole=berth-node-auditor --serviceaccount=default:auditor');
