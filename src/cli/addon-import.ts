@@ -34,7 +34,11 @@ export function importCommand(): Command {
     .option('--purposes <list>', 'only for clusters with one of these purposes', parseList)
     .option('--classes <list>', 'only for clusters of these classes', parseList)
     .option('--depends-on <list>', 'sets that are applied before it', parseList)
-    .option('--prune <list>', 'also uninstall: CustomResourceDefinition, Namespace, PersistentVolumeClaim', parseList)
+    .option(
+      '--prune <list>',
+      'also uninstall: CustomResourceDefinition, Namespace, PersistentVolumeClaim, PersistentVolume',
+      parseList,
+    )
     .option('--enabled-by-default', 'install it wherever it is not disabled')
     .option('--no-enabled-by-default', 'install it only where it is enabled, as a new addon is')
     .option('--literal', 'the manifest is no template: keep every "${{" as it is')
