@@ -13,7 +13,7 @@ rules:
   - apiGroups: [landscape.openmcp.cloud]
     resources: [purposes, policies]
     verbs: [get, list, watch]
-  # The label in-use, and on a namespace the names of lost Clusters.
+  # The label in-use, and on Berth's namespace the names of lost Clusters.
   - apiGroups: ["", landscape.openmcp.cloud]
     resources: [namespaces, purposes]
     verbs: [patch]

@@ -10,7 +10,7 @@ export const IN_USE = `${BERTH_PREFIX}in-use`;
 /** Its value is the object's uid, so that a copy in Git or in a backup confirms nothing. */
 export const CONFIRM_DELETION = `${BERTH_PREFIX}confirm-deletion`;
 
-/** On a namespace: the names of its Clusters that vanished without being torn down, with commas between them. */
+/** On Berth's namespace: the keys of the Clusters that vanished without being torn down, with commas between them. */
 export const LOST_CLUSTERS = `${BERTH_PREFIX}lost-clusters`;
 
 /** On a Cluster: the uid that it had before it was restored. Its provider resumes the data of that Cluster. */

@@ -1,5 +1,5 @@
 import { IN_USE } from '../../api/deletion.ts';
-import { isA, type KubeObject, keyOf } from '../../api/meta.ts';
+import { isA, type KubeObject } from '../../api/meta.ts';
 import { type Outcome, WorkQueue } from '../../kube/queue.ts';
 import { inUseMarks, missingClusters } from '../../landscape/in-use.ts';
 import { INDEXED_KINDS } from '../../landscape/indexing.ts';
@@ -32,9 +32,8 @@ export function runInUseMarks(state: State, leading: AbortSignal): Promise<void>
   }
 
   function returnedClusters(): string[] {
-    return [...landscape.namespaces]
-      .flatMap(([namespace, object]) => lostClustersIn(object).map((name) => keyOf({ namespace, name })))
-      .filter((key) => landscape.clusters.get(key)?.planned === false);
+    const lost = lostClustersIn(landscape.namespaces.get(state.namespace));
+    return lost.filter((key) => landscape.clusters.get(key)?.planned === false);
   }
 
   async function label(object: KubeObject, mark: string | undefined): Promise<void> {

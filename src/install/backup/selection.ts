@@ -2,7 +2,7 @@ import { type AccessRequest, AccessRequests, CLUSTER_UID, REQUEST_UID } from '..
 import { Clusters } from '../../api/cluster.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
 import { ConfigMaps, type Namespace, type Secret, Secrets } from '../../api/core.ts';
-import { IN_USE, isDeletionConfirmed, LOST_CLUSTERS } from '../../api/deletion.ts';
+import { IN_USE, isDeletionConfirmed } from '../../api/deletion.ts';
 import { isA, isTerminating, type Kind, type KubeObject, keyOf, type ObjectRef } from '../../api/meta.ts';
 import { isProvider } from '../../api/providers.ts';
 import { Purposes } from '../../api/purpose.ts';
@@ -77,5 +77,5 @@ export function ownNamespaces(namespaces: Namespace[], objects: KubeObject[]): s
 
 export function namespacesFor(objects: KubeObject[], namespaces: Namespace[]): Namespace[] {
   const used = new Set(objects.map(({ metadata }) => metadata.namespace));
-  return namespaces.filter(({ metadata }) => used.has(metadata.name) || metadata.annotations?.[LOST_CLUSTERS]);
+  return namespaces.filter(({ metadata }) => used.has(metadata.name));
 }
