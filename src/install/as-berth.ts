@@ -21,18 +21,31 @@ export async function asBerth(
 ): Promise<void> {
   const { token } = await requestToken(admin, { namespace, name: BERTH }, TOKEN_SECONDS);
   const client = new KubeClient({ ...connection, cert: undefined, key: undefined, token });
-  const settled = performance.now() + ROLES_SETTLE_MS;
   try {
-    await waitUntil("Berth's service account may write", async () => {
-      try {
-        await write(client);
-        return true;
-      } catch (error) {
-        if (hasStatus(error, 401, 403) && performance.now() < settled) return false;
-        throw error;
-      }
-    });
+    await despiteEarlyRefusals(
+      "Berth's service account may write",
+      { statuses: [401, 403], settleMs: ROLES_SETTLE_MS },
+      () => write(client),
+    );
   } finally {
     await client.close();
   }
+}
+
+/** Repeats `write` while it is refused within `settleMs`: roles and policies take a moment to count. */
+export function despiteEarlyRefusals(
+  goal: string,
+  { statuses, settleMs }: { statuses: number[]; settleMs: number },
+  write: () => Promise<void>,
+): Promise<void> {
+  const settled = performance.now() + settleMs;
+  return waitUntil(goal, async () => {
+    try {
+      await write();
+      return true;
+    } catch (error) {
+      if (hasStatus(error, ...statuses) && performance.now() < settled) return false;
+      throw error;
+    }
+  });
 }

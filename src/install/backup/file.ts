@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { timestamp } from '../../api/conditions.ts';
-import { freeObject } from '../../api/definition.ts';
+import { freeObject, namespaceName } from '../../api/definition.ts';
 import { BERTH_PREFIX } from '../../api/keys.ts';
 import { isA, type KubeObject } from '../../api/meta.ts';
 import { FILE_LIMITS, type Limits, Meter } from '../../documents/limits.ts';
@@ -10,6 +10,7 @@ import { BACKUP_KINDS, type Backup, CORE_KINDS, nameOf } from './kinds.ts';
 
 /** The last document of a backup. YAML that was cut short is mostly still YAML, so only this shows that it is whole. */
 const END = { apiVersion: `${BERTH_PREFIX}v1alpha1`, kind: 'Backup' };
+const end = z.object({ kind: z.literal(END.kind), metadata: z.object({ namespace: namespaceName }) });
 
 export const BACKUP_LIMITS: Limits = {
   ...FILE_LIMITS,
@@ -36,8 +37,8 @@ const object = z.looseObject({
 });
 
 export function writeBackup({ namespace, objects }: Backup, now: Date): string {
-  const end = { ...END, metadata: { name: 'end', namespace, creationTimestamp: timestamp(now) } };
-  const text = `# For "berth restore -f". It holds Secrets.\n${[...objects, end].map(toYaml).join('---\n')}`;
+  const last = { ...END, metadata: { name: 'end', namespace, creationTimestamp: timestamp(now) } };
+  const text = `# For "berth restore -f". It holds Secrets.\n${[...objects, last].map(toYaml).join('---\n')}`;
   // What cannot be read again must fail today, and not on the day that it is needed.
   readBackup(text, 'the backup');
   return text;
@@ -46,8 +47,8 @@ export function writeBackup({ namespace, objects }: Backup, now: Date): string {
 /** Its errors name a line, and never quote a value. */
 export function readBackup(content: string | Uint8Array, source: string): Backup {
   const documents = readDocuments(content, source, { confidential: true, meter: new Meter(BACKUP_LIMITS) });
-  const last = object.safeParse(documents.pop()?.value).data;
-  if (last?.kind !== END.kind || last.apiVersion !== END.apiVersion || !last.metadata.namespace) {
+  const last = end.safeParse(documents.pop()?.value).data;
+  if (!last) {
     throw new Error(`${source}: is cut short, or is not from "berth backup": its last document is not of kind Backup.`);
   }
   const objects = new Map<string, KubeObject>();

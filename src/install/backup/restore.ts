@@ -14,6 +14,7 @@ import type { Connection } from '../../kube/connection.ts';
 import { ApiError } from '../../kube/errors.ts';
 import { listed } from '../../landscape/phrases.ts';
 import { isStale } from '../../state/cache.ts';
+import { despiteEarlyRefusals } from '../as-berth.ts';
 import { establish } from '../crds.ts';
 import { SHIPPED_RECORD } from '../shipped-record.ts';
 import { expectBerth } from './collect.ts';
@@ -23,6 +24,8 @@ import { RESTORING, renewed, renewedStatus } from './renewal.ts';
 import { withRestoreRights } from './rights.ts';
 
 const WRITES_AT_ONCE = 8;
+/** A running Berth takes a moment to offer the restored Purposes to ControlPlanes. */
+const NOT_YET_OFFERED = { statuses: [403, 422], settleMs: 15_000 };
 
 export type Outcome = 'restored' | 'present' | 'differs' | 'expired';
 
@@ -55,7 +58,7 @@ export async function restore(
     const kind = ONBOARDING_KINDS.find((candidate) => candidate.kind === crd.spec.names.kind);
     if (!kind || ofKind(kind, objects).length === 0) continue;
     await establish(admin, crd);
-    await run.restoreAll(kind, admin);
+    await despiteEarlyRefusals('the ControlPlanes are restored', NOT_YET_OFFERED, () => run.restoreAll(kind, admin));
   }
   return run.outcomes;
 }
@@ -134,7 +137,7 @@ class Restore {
       work(saved).catch((error: unknown) => {
         if (isStale(error)) return attempt(saved);
         if (!(error instanceof ApiError)) throw error;
-        const message = `Cannot restore ${nameOf(saved)}: ${error.message}. Mend that, and run the restore again. Until then, the requests and Clusters that it made stay paused.`;
+        const message = `Cannot restore ${nameOf(saved)}: ${error.message.replace(/\.$/, '')}. The restore is unfinished: mend that, and run it again.`;
         throw new ApiError(error.status, error.reason, message);
       });
     const results = await Promise.allSettled(ofKind(kind, this.objects).map((saved) => limit(attempt, saved)));

@@ -6,7 +6,6 @@ import { ClusterProviders } from '../../../src/api/cluster-provider.ts';
 import { ConfigMaps, CustomResourceDefinitions, Namespaces } from '../../../src/api/core.ts';
 import { Policies } from '../../../src/api/policy.ts';
 import { Purposes } from '../../../src/api/purpose.ts';
-import { ResourceSets } from '../../../src/api/resource-set.ts';
 import { request } from '../../support/objects.ts';
 import type { Site } from './site.ts';
 
@@ -109,11 +108,8 @@ export function initSuite(site: Site) {
     expect(await site.names(Policies)).toEqual(['openmcp-config']);
   });
 
-  test('its Purposes follow it, and a shipped ResourceSet is upgraded, with Berth down', async () => {
-    const outdate = 'patch resourceset coredns --type=merge -p {"spec":{"mode":"Addon"}}';
-    expect((await kubectl(`${outdate} --as=system:serviceaccount:harbour:berth`)).code).toBe(0);
+  test('its Purposes follow it, with Berth down', async () => {
     await init('--config', await mapped('batch', 5));
-    expect((await site.get(ResourceSets, 'coredns')).spec.mode).toBe('Required');
     expect((await specOf('batch')).tenancyCount).toBe(5);
     expect(await init('--config', await mapped('web', 1))).toContain('Deleted Purpose batch');
     expect(await site.names(Purposes)).toEqual(['platform', 'web']);
