@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { KubeClient } from '../../src/kube/client.ts';
 import { loadConnection } from '../../src/kube/connection.ts';
+import { waitUntil } from '../../src/kube/wait.ts';
 
 // The cluster that the suite runs in. Each story begins without Berth, and removes what it made.
 
@@ -48,7 +49,16 @@ export async function borrowCluster(): Promise<() => Promise<void>> {
     await kubectl('delete --ignore-not-found mutatingwebhookconfiguration,validatingwebhookconfiguration berth');
     const made = (await inventory()).filter((name) => !before.includes(name));
     if (made.length === 0) return;
-    await kubectl('delete -n kube-system --ignore-not-found --wait=false', ...made);
+    // Berth's policies refuse to delete the rest, until the API server has noticed that they are gone.
+    const policies = made.filter((name) => name.startsWith('validatingadmissionpolicy'));
+    if (policies.length > 0) await kubectl('delete', ...policies);
+    const deleteAll = () => kubectl('delete -n kube-system --ignore-not-found --wait=false', ...made);
+    await waitUntil('the landscape may be deleted', () =>
+      deleteAll().then(
+        () => true,
+        () => false,
+      ),
+    );
     await dropFinalizers(made.filter((name) => name.startsWith('customresourcedefinition')));
     await kubectl('delete -n kube-system --ignore-not-found', ...made);
   };

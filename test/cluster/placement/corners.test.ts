@@ -369,12 +369,13 @@ describe('deletions', () => {
     expect(await clustersOf(land, 'doomed')).toEqual([]);
   });
 
-  test('with Berth down, creates fail and deletions pass', async () => {
+  test('with Berth down, creates fail, and what is not in use can be deleted', async () => {
+    await land.create(provider('idle'));
     await replica.stop();
     await expect(land.create(purpose('unchecked'))).rejects.toThrow('failed calling webhook');
     await land.admin.delete(ClusterRequests, request('blocked').metadata);
     await land.patch(ClusterRequests, 'blocked', { metadata: { finalizers: null } });
     expect(await land.get(ClusterRequests, 'blocked')).toBeUndefined();
-    await land.remove(ClusterProviders, 'unseen-provider');
+    await land.remove(ClusterProviders, 'idle');
   });
 });
