@@ -3,15 +3,16 @@ import { type Cluster, Clusters } from '../api/cluster.ts';
 import { Secrets } from '../api/core.ts';
 import { hasFinalizer, isPaused, keyOf, type NamespacedName } from '../api/meta.ts';
 import type { ResourceSet, Target } from '../api/resource-set.ts';
-import { FLEET, type Holding, ResourceSyncs, SYNC_FINALIZER, type TargetStatus } from '../api/resource-sync.ts';
+import { FLEET, ResourceSyncs, SYNC_FINALIZER, type TargetStatus } from '../api/resource-sync.ts';
 import type { Outcome } from '../kube/queue.ts';
-import { holdingsOf, type Situation, uninstallsOf } from '../landscape/sets/holdings.ts';
+import { type Situation, uninstallsOf } from '../landscape/sets/holdings.ts';
 import type { RenderedSet } from '../landscape/sets/render.ts';
 import type { Images } from '../landscape/sets/values.ts';
 import type { State } from '../state/state.ts';
 import { Access } from './access.ts';
 import { Engine } from './engine/engine.ts';
 import { removeGuard } from './farewell.ts';
+import { HoldingsRecord } from './holdings-record.ts';
 import { Ledger } from './ledger.ts';
 import { moveIn, moveOut } from './own-namespace.ts';
 import { PLAN_SECRET, publishPlan } from './plan-secret.ts';
@@ -41,6 +42,7 @@ export class Member {
   readonly ledger: Ledger;
   readonly #log: Logger;
   readonly #access: Access;
+  readonly #holdings: HoldingsRecord;
   readonly #renderer: Renderer;
   readonly #userCluster: UserCluster;
   #atHome: { sets: RenderedSet[]; engine?: Engine; task?: Task } = { sets: [] };
@@ -55,6 +57,7 @@ export class Member {
     this.#log = state.log.child({ cluster: keyOf(ref) });
     this.ledger = new Ledger(state.client, state.cache.of(ResourceSyncs), ref);
     this.#access = new Access(ref, state);
+    this.#holdings = new HoldingsRecord(this.ledger, this.#log);
     this.#renderer = new Renderer(state);
     this.#userCluster = new UserCluster(this.ledger.book('userCluster', FLEET), this.#log, leading, (entry) =>
       this.ledger.isInAnother(entry),
@@ -67,7 +70,7 @@ export class Member {
     if (!isPaused(cluster)) await state.cache.addFinalizer(Clusters, cluster, SYNC_FINALIZER);
     if (!(await moveIn(cluster, state))) return this.stop().then(() => undefined);
 
-    const holdings = await this.#recordHoldings(situation);
+    const holdings = await this.#holdings.update(situation);
     const installed = new Set(holdings.flatMap(({ set, state }) => (state === 'Installed' ? set : [])));
     const sets = situation.sets.filter(({ metadata }) => installed.has(metadata.name));
     const tailored = await Promise.all(sets.map((set) => tailor?.(set, cluster) ?? set));
@@ -107,19 +110,6 @@ export class Member {
 
   async stop(): Promise<void> {
     await Promise.all([this.#stopEngines(), this.#farewell?.task.stop()]);
-  }
-
-  /** Before an engine hears of them, and whether or not the cluster answers. */
-  async #recordHoldings(situation: Situation): Promise<Holding[]> {
-    const { status } = this.ledger;
-    const holdings = holdingsOf(situation, status);
-    if (!this.ledger.says({ holdings })) await this.ledger.update({ holdings });
-    for (const { set, target, state, message } of holdings) {
-      const last = status?.holdings?.find((one) => one.set === set && one.target === target);
-      if (state === 'Uninstalling' && last?.state !== state) this.#log.info({ set }, 'Uninstalling, as was confirmed');
-      if (state === 'LeftBehind' && last?.state !== state) this.#log.warn({ set, cause: message }, 'Left behind');
-    }
-    return holdings;
   }
 
   /** `plan` is undefined when nothing is to be in the user cluster and nothing is left there; `atHome` when paused. */

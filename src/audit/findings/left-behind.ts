@@ -52,7 +52,10 @@ export function heldBy(provider: ClusterProvider): Finding[] {
 function adviceOn(set: string, entries: InventoryEntry[], holding: Holding | undefined): string {
   if (isTenantSet(set)) return 'Create the request again to use them, or delete the namespace in the cluster.';
   if (holding?.state === 'LeftBehind') {
-    return `${holding.message} Put the set back as it was, or uninstall it here with the Cluster's label ${ADDON_PREFIX}${set}=disabled.`;
+    const removal = holding.disabled
+      ? 'delete them in the cluster'
+      : `uninstall it here with the Cluster's label ${ADDON_PREFIX}${set}=disabled`;
+    return `${holding.message} Give the cluster the set again, or ${removal}.`;
   }
   const cause = entries.some(({ origin }) => origin === 'Unknown')
     ? 'Berth cannot tell whether it made them.'

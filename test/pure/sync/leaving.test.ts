@@ -1,9 +1,11 @@
+import { pino } from 'pino';
 import { expect, test } from 'vitest';
 import { selectionOf } from '../../../src/landscape/sets/confirmation.ts';
 import { holdingsOf } from '../../../src/landscape/sets/holdings.ts';
 import { originByEvidence } from '../../../src/sync/engine/origin.ts';
 import { Rollbacks } from '../../../src/sync/engine/rollbacks.ts';
 import { yieldingTo } from '../../../src/sync/engine/yielding.ts';
+import { HoldingsRecord } from '../../../src/sync/holdings-record.ts';
 import { cluster } from '../../support/objects.ts';
 
 const UNINSTALL = 'landscape.openmcp.cloud/uninstall';
@@ -72,6 +74,25 @@ test('a set that vanishes while it is being uninstalled leaves no prune in force
   const pruning = { prune: ['Namespace'] };
   expect(after({ set: dns(pruning) }, { set: confirmed({ ...pruning, ...elsewhere }) }, {}).prune).toBeUndefined();
   expect(after({ set: dns() }, { deleted: dns(pruning, 'all') }, {}).prune).toEqual(pruning.prune);
+});
+
+test.each([
+  ['11', 'Uninstalling'],
+  ['9', 'LeftBehind'],
+])('a label that is there at version 10 and gone at version %s', async (resourceVersion, state) => {
+  const status = { userCluster: { inventory: [{ set: 'dns' }] } };
+  const ledger = { status, says: () => false, update: async (fields) => Object.assign(status, fields) };
+  const record = new HoldingsRecord(ledger, pino({ enabled: false }));
+  const look = (metadata) =>
+    record.update({
+      cluster: cluster('shop', {}, { uid: 'shop', ...metadata }),
+      sets: [dns(gold)],
+      purposes: new Map(),
+      deleted: [],
+    });
+  await look({ resourceVersion: '10', labels: { tier: 'gold' } });
+  await look({ resourceVersion });
+  expect(await look({ resourceVersion })).toMatchObject([{ state }]);
 });
 
 test('a selection does not depend on the order of lists, on empty fields or on the objects', () => {
