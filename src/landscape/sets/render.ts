@@ -71,7 +71,7 @@ export function inlineManifests({ spec }: ResourceSet): Manifest[] {
 }
 
 /** What is wrong with a manifest whatever the cluster. */
-export function manifestProblems(manifest: Manifest, expansion = new Expansion('UserCluster')): string[] {
+export function manifestProblems(manifest: Manifest, expansion: Expansion): string[] {
   const problems = [...problemsOf(head, manifest.value), ...templateProblems(manifest.value, expansion)];
   return placed(manifest, problems.slice(0, MAX_PROBLEMS), expansion);
 }
