@@ -9,7 +9,7 @@ import { StorageClasses, VolumeClaims } from '../../../src/api/storage.ts';
 import { Deployments, Pods } from '../../../src/api/workloads.ts';
 import { ownNamespace } from '../../../src/landscape/sets/values.ts';
 import { startLandscape, type TestLandscape } from '../../support/landscape.ts';
-import { cluster, objectOf, provider } from '../../support/objects.ts';
+import { cluster, objectOf, policy, provider } from '../../support/objects.ts';
 
 // No kubelet is here, so the test reports on the pods itself; test/e2e runs them. Each test goes on from the one before.
 
@@ -38,6 +38,8 @@ beforeAll(async () => {
     images: { berth: 'berth' },
   });
   await land.create(
+    // The provider checks the version again, for a Cluster that admission has let in.
+    policy('lenient', { rules: [{ name: 'version-offered', action: 'Audit' }] }),
     provider('hosted', { builtIn: 'hosted', hosted }),
     cluster(
       'shop',
