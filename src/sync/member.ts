@@ -18,7 +18,7 @@ import { moveIn, moveOut } from './own-namespace.ts';
 import { PLAN_SECRET, publishPlan } from './plan-secret.ts';
 import { Renderer } from './renderer.ts';
 import { Task } from './task.ts';
-import { tenantSetsOf } from './tenants.ts';
+import { preserveForUnknownTenants, tenantSetsOf } from './tenants.ts';
 import { ACCESS_REFUSED, type Plan, UserCluster } from './user-cluster.ts';
 import type { Volunteers } from './volunteers.ts';
 
@@ -70,6 +70,7 @@ export class Member {
     if (!isPaused(cluster)) await state.cache.addFinalizer(Clusters, cluster, SYNC_FINALIZER);
     if (!(await moveIn(cluster, state))) return this.stop().then(() => undefined);
 
+    await preserveForUnknownTenants(cluster, this.ledger.status, state);
     const holdings = await this.#holdings.update(situation);
     const installed = new Set(holdings.flatMap(({ set, state }) => (state === 'Installed' ? set : [])));
     const sets = situation.sets.filter(({ metadata }) => installed.has(metadata.name));

@@ -1,13 +1,14 @@
-import { Clusters } from '../api/cluster.ts';
+import { type Cluster, Clusters } from '../api/cluster.ts';
 import { type ClusterRequest, ClusterRequests } from '../api/cluster-request.ts';
 import { withConditions } from '../api/conditions.ts';
+import { Label } from '../api/keys.ts';
 import { hasFinalizer, isPaused, isTerminating, keyOf } from '../api/meta.ts';
-import { ResourceSyncs, TENANT_FINALIZER } from '../api/resource-sync.ts';
+import { inventoryIn, ResourceSyncs, type SyncStatus, TENANT_FINALIZER } from '../api/resource-sync.ts';
 import { type Outcome, WorkQueue } from '../kube/queue.ts';
 import type { Landscape } from '../landscape/landscape.ts';
 import type { RenderedSet } from '../landscape/sets/render.ts';
 import { hasLeft, tenantCondition } from '../landscape/sets/tenant-progress.ts';
-import { isSystemNamespace, tenantSet } from '../landscape/sets/tenant-set.ts';
+import { isSystemNamespace, isTenantSet, tenantSet, tenantSetName } from '../landscape/sets/tenant-set.ts';
 import { ownNamespace } from '../landscape/sets/values.ts';
 import type { State } from '../state/state.ts';
 
@@ -19,6 +20,23 @@ export function tenantSetsOf(clusterKey: string, { landscape, namespace }: State
     .filter((request) => hasFinalizer(request, TENANT_FINALIZER))
     .filter(({ spec }) => !isSystemNamespace(spec.tenantNamespace ?? '', namespace, landscape))
     .map((request) => tenantSet(request, landscape.purposes.get(request.spec.purpose)));
+}
+
+/** A Cluster that holds the namespace of a request that Berth does not know must not go with its last other request. */
+export async function preserveForUnknownTenants(
+  cluster: Cluster,
+  status: SyncStatus | undefined,
+  state: State,
+): Promise<void> {
+  if (isPaused(cluster) || cluster.metadata.labels?.[Label.deleteWithoutRequests] !== 'true') return;
+  const known = tenantsOf(keyOf(cluster.metadata), state.landscape).map(({ metadata }) => tenantSetName(metadata));
+  const unknown = inventoryIn(status, 'UserCluster').find(
+    ({ set, kind, leftBehind }) => leftBehind && kind === 'Namespace' && isTenantSet(set) && !known.includes(set),
+  );
+  if (!unknown) return;
+  await state.cache.patch(Clusters, cluster, { metadata: { labels: { [Label.deleteWithoutRequests]: 'false' } } });
+  const message = `The tenant namespace ${unknown.name} has no request, and may hold data. So Berth has set the label ${Label.deleteWithoutRequests} to "false". Set it back once the request is restored or the namespace is deleted.`;
+  state.events.record(cluster, { type: 'Warning', reason: 'RequestUnknown', message });
 }
 
 /**

@@ -55,6 +55,15 @@ export function restoreSuite() {
     expect(findings).toContain('of ResourceSet newer (LimitRange default/newer)');
     expect(findings).toContain('of ClusterRequest default/newer (Namespace newer-tenant)');
 
+    // Nor does the Cluster go with the last request that Berth knows.
+    const label = 'clusters.openmcp.cloud/delete-without-requests';
+    await apply(request('known', 'workload', pin('shop')));
+    await landscape.granted('known');
+    await landscape.kubectl(['label', '--overwrite', 'cluster', 'shop', `${label}=true`]);
+    await expect
+      .poll(async () => (await landscape.kubectl(['get', 'cluster', 'shop', '--show-labels'])).stdout)
+      .toContain(`${label}=false`);
+
     // When the files are applied again, each takes up what it had.
     const { uid } = (await user.get(newer[2])).metadata;
     await apply(request('newer', 'workload', { ...pin('shop'), tenantNamespace: 'newer-tenant' }));
