@@ -144,6 +144,15 @@ describe("after the platform's etcd is restored to an earlier time", () => {
     expect(await inside('configmap precious')).not.toBeNull();
     await expect.poll(() => leftBehind('local')).toBeUndefined();
   });
+
+  test('a copy of it under another name gets neither its data nor an empty cluster', async () => {
+    await land.create(
+      cluster('copy', { class: 'local', purposes: ['bare'] }, { annotations: { [`${L}/former-uid`]: uid } }),
+    );
+    await expect.poll(() => reasonOf('default/copy')).toBe('DataMissing');
+    await kubectl(`delete ${CLUSTERS} copy`);
+    expect(await inside('configmap precious')).not.toBeNull();
+  });
 });
 
 describe('berth backup and berth restore', () => {
@@ -262,6 +271,14 @@ describe('berth backup and berth restore', () => {
     expect((await synced()).sort()).toEqual(uids.sort());
     expect(await authorities()).toEqual(expect.arrayContaining(before.authorities));
     expect(await run('restore', '-f', file)).toMatchObject({ code: 0, stdout: expect.stringContaining('Restored 0') });
+  });
+
+  test('a backup that has a request on another cluster is refused', async () => {
+    const other = inPlane('other.yaml');
+    await writeFile(other, (await readFile(file, 'utf8')).replaceAll('name: shared', 'name: other'));
+    const { code, stderr } = await run('restore', '-f', other);
+    expect([code, stderr]).toEqual([1, expect.stringContaining('ClusterRequest team/shop exists')]);
+    expect(await clusterOf('pool/other')).toBeNull();
   });
 
   test('the restored landscape prunes and deletes what it made before', async () => {
