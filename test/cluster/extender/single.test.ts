@@ -97,6 +97,8 @@ test('explain says why a pod waits, and the audit finds a pod that got onto a ta
 
 test('switching isolation off gives the nodes back before the extender goes', async () => {
   expect(await taints()).toContain('isolated');
+  const { stderr } = await kubectl('patch purpose workload --type=merge -p {"spec":{"nodeIsolation":"None"}}');
+  await must(`annotate purpose workload landscape.openmcp.cloud/uninstall=${/uninstall: "(\w+)"/.exec(stderr)[1]}`);
   await isolate('None');
   await expect.poll(() => must('get mutatingwebhookconfigurations -o name'), unhurried).not.toContain('berth-pods');
   expect(await taints()).not.toContain('isolated');
