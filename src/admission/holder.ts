@@ -4,8 +4,8 @@ import { Agent, buildConnector } from 'undici';
 import { Annotation } from '../api/keys.ts';
 import { Deadline, unlessAborted } from '../kube/abort.ts';
 import { messageOf } from '../kube/errors.ts';
-import type { Lease } from '../kube/lease.ts';
 import type { Identity, LiveIdentity } from '../pki/identity.ts';
+import type { Lease } from '../runtime/lease.ts';
 import { isReplica } from './identity.ts';
 
 /** Kept back from the API server's patience, to answer without the holder. */

@@ -9,8 +9,8 @@ import express, {
 } from 'express';
 import { MAX_REVIEW_BYTES, reviewOf } from '../kube/admission.ts';
 import { messageOf } from '../kube/errors.ts';
-import type { Lease } from '../kube/lease.ts';
 import type { LiveIdentity } from '../pki/identity.ts';
+import type { Lease } from '../runtime/lease.ts';
 import type { State } from '../state/state.ts';
 import { type Answer, failed } from './answer.ts';
 import type { Holder } from './holder.ts';

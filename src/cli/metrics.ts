@@ -1,9 +1,9 @@
 import { AdmissionMetrics } from '../admission/metrics.ts';
 import type { ServingCertificate } from '../install/serving-certificate.ts';
-import type { Lease } from '../kube/lease.ts';
 import type { Address, Listener } from '../kube/listener.ts';
-import { addReading, processMetrics, type Reading, type Sample, serveMetrics } from '../kube/metrics.ts';
 import { certificatesIn, expiryOf, isTrustedBy } from '../pki/identity.ts';
+import type { Lease } from '../runtime/lease.ts';
+import { addReading, processMetrics, type Reading, type Sample, serveMetrics } from '../runtime/metrics.ts';
 import { landscapeReadings } from '../state/metrics.ts';
 import type { State } from '../state/state.ts';
 

@@ -8,8 +8,8 @@ import { headOf } from '../api/definition.ts';
 import { isPaused, keyOf } from '../api/meta.ts';
 import { KubeClient } from '../kube/client.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
-import { WorkQueue } from '../kube/queue.ts';
 import { waitUntil } from '../kube/wait.ts';
+import { WorkQueue } from '../runtime/queue.ts';
 import { connectionIn, secretOf } from '../state/granted-access.ts';
 import type { State } from '../state/state.ts';
 

@@ -5,11 +5,11 @@ import type { KubeObject } from '../api/meta.ts';
 import { type Node, Nodes, type PodOutline } from '../api/nodes.ts';
 import { Pods } from '../api/workloads.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { Informer } from '../kube/informer.ts';
 import { Census, type Hold } from '../landscape/nodes/census.ts';
 import { markOf } from '../landscape/nodes/marks.ts';
 import { isPerNode } from '../landscape/nodes/pods.ts';
 import { isIsolated, type Tenant } from '../landscape/nodes/tenants.ts';
+import { Informer } from '../runtime/informer.ts';
 
 const UNFINISHED = 'status.phase!=Succeeded,status.phase!=Failed';
 /** Whole Nodes are large, and a page of them is the peak of this process's memory. */

@@ -6,7 +6,7 @@ import { KEEP_ALIVE_MS } from '../kube/admission.ts';
 import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { type Address, formatAddress, type Listener, listen } from '../kube/listener.ts';
-import { serveProbes } from '../kube/probes.ts';
+import { serveProbes } from '../runtime/probes.ts';
 import { ClusterCache } from './cache.ts';
 import { jsonRoutes } from './calls.ts';
 import { NodeKeeper } from './keeper.ts';

@@ -4,10 +4,10 @@ import { type Node, Nodes } from '../api/nodes.ts';
 import { pause } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { isConflict } from '../kube/errors.ts';
-import { WorkQueue } from '../kube/queue.ts';
 import { exclusion } from '../landscape/nodes/fit.ts';
 import { isSameMark, type Mark, markOf, markPatch, type Standing, wantedMark } from '../landscape/nodes/marks.ts';
 import { isIsolated, type Tenant } from '../landscape/nodes/tenants.ts';
+import { WorkQueue } from '../runtime/queue.ts';
 import type { ClusterCache } from './cache.ts';
 
 /** Time for the default scheduler to see a new taint, and for the binds that it had decided on to land. */

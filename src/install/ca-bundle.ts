@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
-import { countRepair } from '../kube/repairs.ts';
 import { certificatesIn } from '../pki/identity.ts';
+import { countRepair } from '../runtime/repairs.ts';
 import { bundlesOf, isInjected, type Registration, trusting } from './registrations.ts';
 import type { StoredRegistrations } from './stored-registrations.ts';
 

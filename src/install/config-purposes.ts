@@ -3,8 +3,8 @@ import { MADE_FROM } from '../api/config-file.ts';
 import { Policies } from '../api/policy.ts';
 import { type Purpose, Purposes } from '../api/purpose.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { type Outcome, WorkQueue } from '../kube/queue.ts';
 import { CONFIG_POLICY, planPurposes } from '../landscape/config/plan.ts';
+import { type Outcome, WorkQueue } from '../runtime/queue.ts';
 import type { State } from '../state/state.ts';
 
 const fieldManager = 'berth-config';

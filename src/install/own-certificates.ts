@@ -7,9 +7,9 @@ import { BERTH } from '../api/install.ts';
 import { keyOf } from '../api/meta.ts';
 import { onAbort } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { Informer } from '../kube/informer.ts';
 import { createAuthority, isDueForRenewal, issueCertificate } from '../pki/certificates.ts';
 import { belongsTo, hostsOf, type Identity, problemWith } from '../pki/identity.ts';
+import { Informer } from '../runtime/informer.ts';
 import type { CertificateSource } from './certificate-source.ts';
 
 /** One Secret holds the CA and the certificate, so that they change together. */

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { type Outcome, WorkQueue } from '../kube/queue.ts';
+import { type Outcome, WorkQueue } from '../runtime/queue.ts';
 import { newSecret, secretsOf, withSecret } from './registrations.ts';
 import type { StoredRegistrations } from './stored-registrations.ts';
 

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import { onAbort } from '../kube/abort.ts';
-import { type Outcome, WorkQueue } from '../kube/queue.ts';
 import { expiryOf, type Identity, type LiveIdentity } from '../pki/identity.ts';
 import { type Observation, Rollover } from '../pki/rollover.ts';
+import { type Outcome, WorkQueue } from '../runtime/queue.ts';
 import { repairBundles } from './ca-bundle.ts';
 import type { CertificateSource } from './certificate-source.ts';
 import { bundlesOf, isInjected } from './registrations.ts';

@@ -2,7 +2,7 @@ import type { Logger } from 'pino';
 import { BERTH } from '../api/install.ts';
 import { onAbort } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { Informer } from '../kube/informer.ts';
+import { Informer } from '../runtime/informer.ts';
 import { REGISTRATION_KINDS, type Registration } from './registrations.ts';
 
 /** Follows Berth's two webhook registrations. A deleted one stays deleted. */

@@ -4,8 +4,8 @@ import { Purposes } from '../api/purpose.ts';
 import { PlatformServices } from '../api/service-provider.ts';
 import { Deployments } from '../api/workloads.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { type Outcome, WorkQueue } from '../kube/queue.ts';
 import { listed } from '../landscape/phrases.ts';
+import { type Outcome, WorkQueue } from '../runtime/queue.ts';
 import type { Controller } from '../state/state.ts';
 
 /** The Go operator's own ControlPlane controller. Its `--provider-name` changes the name, but not the label. */

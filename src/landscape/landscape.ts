@@ -2,10 +2,10 @@ import type { Cluster } from '../api/cluster.ts';
 import type { ClusterProvider } from '../api/cluster-provider.ts';
 import type { ClusterRequest } from '../api/cluster-request.ts';
 import { findCondition } from '../api/conditions.ts';
+import { MultiMap } from '../runtime/multi-map.ts';
 import { Catalog } from './catalog.ts';
 import { type ClusterInfo, clusterInfo } from './cluster-info.ts';
 import { ClusterTags, type Tag } from './cluster-tags.ts';
-import { MultiMap } from './multi-map.ts';
 import { type RequestInfo, requestInfo } from './request-info.ts';
 import { type Tenant, Usage } from './usage.ts';
 

@@ -2,7 +2,7 @@ import { type Cluster, Clusters, PLATFORM_CLUSTER } from '../api/cluster.ts';
 import { keyOf, type ObjectRef } from '../api/meta.ts';
 import type { Connection } from '../kube/connection.ts';
 import { messageOf } from '../kube/errors.ts';
-import { MultiMap } from '../landscape/multi-map.ts';
+import { MultiMap } from '../runtime/multi-map.ts';
 import { connectionIn } from '../state/granted-access.ts';
 import type { DriverFactory, Report } from './driver.ts';
 import { checkHealth } from './health.ts';

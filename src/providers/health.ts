@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { apiServerEndpoints } from '../api/cluster.ts';
 import type { Connection } from '../kube/connection.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
+import { visit } from '../runtime/remote.ts';
 import type { Report } from './driver.ts';
-import { visit } from './visit.ts';
 
 const TIMEOUT_MS = 10_000;
 const HEALTHY_EVERY_MS = 60_000;

@@ -2,7 +2,7 @@ import { Clusters } from '../api/cluster.ts';
 import { type BuiltIn, ClusterProviders } from '../api/cluster-provider.ts';
 import { withConditions } from '../api/conditions.ts';
 import { LEFT_BEHIND } from '../api/deletion.ts';
-import { type Outcome, WorkQueue } from '../kube/queue.ts';
+import { type Outcome, WorkQueue } from '../runtime/queue.ts';
 import { setLost } from '../state/lost-clusters.ts';
 import type { State } from '../state/state.ts';
 import type { Driver, Leftover } from './driver.ts';

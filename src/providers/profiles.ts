@@ -6,8 +6,8 @@ import { headOf } from '../api/definition.ts';
 import { Label } from '../api/keys.ts';
 import { isPaused } from '../api/meta.ts';
 import { messageOf } from '../kube/errors.ts';
-import { type Outcome, WorkQueue } from '../kube/queue.ts';
-import { isStale } from '../state/cache.ts';
+import { isStale } from '../runtime/cache.ts';
+import { type Outcome, WorkQueue } from '../runtime/queue.ts';
 import type { State } from '../state/state.ts';
 import type { Driver } from './driver.ts';
 

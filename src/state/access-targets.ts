@@ -1,7 +1,7 @@
 import { type AccessRequest, AccessRequests } from '../api/access-request.ts';
 import { keyOf } from '../api/meta.ts';
-import { MultiMap } from '../landscape/multi-map.ts';
-import type { Cache } from './cache.ts';
+import type { Cache } from '../runtime/cache.ts';
+import { MultiMap } from '../runtime/multi-map.ts';
 
 /** The keys of the AccessRequests that name each Cluster, or each ClusterRequest, until `signal` aborts. */
 export function accessRequestsBy(field: 'clusterRef' | 'requestRef', cache: Cache, signal: AbortSignal): MultiMap {

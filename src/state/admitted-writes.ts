@@ -4,7 +4,7 @@ import { isA, isTerminating, type Kind, type KubeObject, type ObjectRef, refOf }
 import { onAbort } from '../kube/abort.ts';
 import { clusterInfo } from '../landscape/cluster-info.ts';
 import type { Landscape } from '../landscape/landscape.ts';
-import type { Cache } from './cache.ts';
+import type { Cache } from '../runtime/cache.ts';
 import { CREATE_MS } from './holds.ts';
 
 const PATIENCE_MS = 1000;

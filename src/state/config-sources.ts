@@ -5,8 +5,8 @@ import { Meter, SETTINGS_LIMITS } from '../documents/limits.ts';
 import { type Document, readDocumentFiles, readDocuments } from '../documents/reader.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { messageOf } from '../kube/errors.ts';
-import { Informer } from '../kube/informer.ts';
 import { type Config, parseConfig } from '../landscape/config/parse.ts';
+import { Informer } from '../runtime/informer.ts';
 import type { State } from './state.ts';
 import { filesInConfigMap } from './stored-files.ts';
 

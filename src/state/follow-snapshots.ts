@@ -4,10 +4,10 @@ import { type ConfigMap, ConfigMaps } from '../api/core.ts';
 import { ResourceSyncs } from '../api/resource-sync.ts';
 import { onAbort, pause } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { Informer } from '../kube/informer.ts';
 import { INDEXED_KINDS, index, unindex } from '../landscape/indexing.ts';
 import { Landscape } from '../landscape/landscape.ts';
-import { Cache } from './cache.ts';
+import { Cache } from '../runtime/cache.ts';
+import { Informer } from '../runtime/informer.ts';
 import { findOutlines, outlinesIn } from './outlines.ts';
 import { explainMissingKinds, ignoreUnreadable, type Snapshot } from './snapshot.ts';
 

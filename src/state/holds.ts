@@ -5,7 +5,7 @@ import type { ClusterInfo } from '../landscape/cluster-info.ts';
 import { Counts } from '../landscape/counts.ts';
 import type { Landscape } from '../landscape/landscape.ts';
 import { outlineOf, type RequestInfo } from '../landscape/request-info.ts';
-import type { Cache } from './cache.ts';
+import type { Cache } from '../runtime/cache.ts';
 
 /** The API server gives up on a create after 34 s, so a request that has not shown by then never will. */
 export const CREATE_MS = 40_000;

@@ -5,8 +5,8 @@ import { Meter, SETTINGS_LIMITS } from '../documents/limits.ts';
 import { readDocuments } from '../documents/reader.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { messageOf } from '../kube/errors.ts';
-import { type Outcome, WorkQueue } from '../kube/queue.ts';
 import { type Config, parseConfig } from '../landscape/config/parse.ts';
+import { type Outcome, WorkQueue } from '../runtime/queue.ts';
 import { type ConfigSources, readConfig } from './config-sources.ts';
 import type { Controller } from './state.ts';
 

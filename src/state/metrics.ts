@@ -1,7 +1,7 @@
 import type { Amount } from '../api/quantity.ts';
-import type { Reading, Sample } from '../kube/metrics.ts';
 import type { ClusterInfo } from '../landscape/cluster-info.ts';
 import type { Landscape } from '../landscape/landscape.ts';
+import type { Reading, Sample } from '../runtime/metrics.ts';
 
 /** For each metric that names a cluster. */
 export const MAX_SERIES = 2000;

@@ -6,8 +6,8 @@ import { ClusterRoleBindings } from '../api/rbac.ts';
 import { unlessAborted } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
-import { WorkQueue } from '../kube/queue.ts';
 import { OUTLINED_KINDS, outlineOf } from '../landscape/outline.ts';
+import { WorkQueue } from '../runtime/queue.ts';
 import type { Controller } from './state.ts';
 
 // RBAC cannot hide a field. So auditors may not read sets and providers, and Berth publishes their outlines instead.

@@ -6,10 +6,10 @@ import type { Kind } from '../api/meta.ts';
 import { type ResourceSet, ResourceSets } from '../api/resource-set.ts';
 import { unlessAborted } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { Informer } from '../kube/informer.ts';
-import { type Outcome, WorkQueue } from '../kube/queue.ts';
 import { SOURCE_POLICY, sourcePolicy } from '../landscape/sets/source-policy.ts';
-import type { Cache } from './cache.ts';
+import type { Cache } from '../runtime/cache.ts';
+import { Informer } from '../runtime/informer.ts';
+import { type Outcome, WorkQueue } from '../runtime/queue.ts';
 
 /** An API server reloads its admission policies once a second, and does not tell when it has. */
 const POLICY_RELOAD_MS = 1200;

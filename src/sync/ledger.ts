@@ -10,8 +10,8 @@ import {
 } from '../api/resource-sync.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { isConflict, isNotFound } from '../kube/errors.ts';
-import type { Informer } from '../kube/informer.ts';
 import { ownNamespace } from '../landscape/sets/values.ts';
+import type { Informer } from '../runtime/informer.ts';
 import type { Book } from './engine/engine.ts';
 import { idOf } from './engine/identity.ts';
 import { summarised } from './summary.ts';

@@ -4,12 +4,12 @@ import { withConditions } from '../api/conditions.ts';
 import { Label } from '../api/keys.ts';
 import { hasFinalizer, isPaused, isTerminating, keyOf } from '../api/meta.ts';
 import { inventoryIn, ResourceSyncs, type SyncStatus, TENANT_FINALIZER } from '../api/resource-sync.ts';
-import { type Outcome, WorkQueue } from '../kube/queue.ts';
 import type { Landscape } from '../landscape/landscape.ts';
 import type { RenderedSet } from '../landscape/sets/render.ts';
 import { hasLeft, tenantCondition } from '../landscape/sets/tenant-progress.ts';
 import { isSystemNamespace, isTenantSet, tenantSet, tenantSetName } from '../landscape/sets/tenant-set.ts';
 import { ownNamespace } from '../landscape/sets/values.ts';
+import { type Outcome, WorkQueue } from '../runtime/queue.ts';
 import type { State } from '../state/state.ts';
 
 const WORKERS = 8;

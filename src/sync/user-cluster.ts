@@ -8,11 +8,11 @@ import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import type { RenderedSet } from '../landscape/sets/render.ts';
+import { Task } from '../runtime/task.ts';
 import { type Book, Engine } from './engine/engine.ts';
 import type { Site } from './engine/watches.ts';
 import { guardSet, NO_GUARD } from './guard.ts';
 import { ShippedControllers } from './shipped/controllers.ts';
-import { Task } from './task.ts';
 
 const PROBE_EVERY_MS = 10_000;
 const PROBE_TIMEOUT_MS = 10_000;

@@ -1,8 +1,8 @@
 import type { Logger } from 'pino';
 import { SYNC_NAME } from '../api/resource-sync.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { Informer } from '../kube/informer.ts';
-import { type LeaseObject, Leases } from '../kube/lease-record.ts';
+import { Informer } from '../runtime/informer.ts';
+import { type LeaseObject, Leases } from '../runtime/lease-record.ts';
 
 export interface Volunteer {
   identity: string;

@@ -1,8 +1,8 @@
 import { pino } from 'pino';
 import { ClusterRequests } from '../../src/api/cluster-request.ts';
 import type { KubeClient } from '../../src/kube/client.ts';
-import { Informer } from '../../src/kube/informer.ts';
 import { waitUntil } from '../../src/kube/wait.ts';
+import { Informer } from '../../src/runtime/informer.ts';
 import { request } from '../support/objects.ts';
 import { amongClients } from './clients.ts';
 import { writesSoFar } from './gauges.ts';

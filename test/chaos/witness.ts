@@ -2,8 +2,8 @@ import { pino } from 'pino';
 import { Clusters } from '../../src/api/cluster.ts';
 import { ClusterRequests } from '../../src/api/cluster-request.ts';
 import { keyOf } from '../../src/api/meta.ts';
-import { Informer } from '../../src/kube/informer.ts';
-import { Leases } from '../../src/kube/lease-record.ts';
+import { Informer } from '../../src/runtime/informer.ts';
+import { Leases } from '../../src/runtime/lease-record.ts';
 import type { TestLandscape } from '../support/landscape.ts';
 
 /** Watches from outside the faults. It misses only what comes and goes while it reconnects to a restarted API server. */

@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { AdmissionMetrics } from '../../src/admission/metrics.ts';
-import { addReading, processMetrics } from '../../src/kube/metrics.ts';
 import { Landscape } from '../../src/landscape/landscape.ts';
+import { addReading, processMetrics } from '../../src/runtime/metrics.ts';
 import { landscapeReadings } from '../../src/state/metrics.ts';
 
 // These need Prometheus' promtool on the PATH.

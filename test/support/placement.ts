@@ -4,7 +4,7 @@ import { ClusterRequests } from '../../src/api/cluster-request.ts';
 import { findCondition } from '../../src/api/conditions.ts';
 import { Annotation, CLAIM_PREFIX } from '../../src/api/keys.ts';
 import { keyOf } from '../../src/api/meta.ts';
-import { Events } from '../../src/kube/events.ts';
+import { Events } from '../../src/runtime/events.ts';
 import type { TestLandscape } from './landscape.ts';
 import { cluster, purpose } from './objects.ts';
 

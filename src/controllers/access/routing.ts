@@ -14,9 +14,9 @@ import { findCondition, withConditions } from '../../api/conditions.ts';
 import { Annotation } from '../../api/keys.ts';
 import { isPaused, keyOf, namespacedName } from '../../api/meta.ts';
 import { matches } from '../../api/selector.ts';
-import { type Outcome, WorkQueue } from '../../kube/queue.ts';
 import type { Route } from '../../landscape/access.ts';
 import { type RoutingStep, routingStep } from '../../landscape/access-steps.ts';
+import { type Outcome, WorkQueue } from '../../runtime/queue.ts';
 import { accessRequestsBy } from '../../state/access-targets.ts';
 import type { Controller, State } from '../../state/state.ts';
 

@@ -1,9 +1,9 @@
 import type { Secret } from '../../api/core.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { Discovery } from '../../kube/discovery.ts';
-import type { EventRecorder } from '../../kube/events.ts';
-import type { Informer } from '../../kube/informer.ts';
-import type { Cache } from '../../state/cache.ts';
+import type { Cache } from '../../runtime/cache.ts';
+import type { EventRecorder } from '../../runtime/events.ts';
+import type { Informer } from '../../runtime/informer.ts';
 import type { State } from '../../state/state.ts';
 import type { KubeconfigChecks } from './kubeconfig-checks.ts';
 import type { Relations } from './relations.ts';

@@ -9,7 +9,7 @@ import { Purposes } from '../../api/purpose.ts';
 import { FULL_RIGHTS } from '../../api/rights.ts';
 import { ServiceProviders } from '../../api/service-provider.ts';
 import { onAbort, unlessAborted } from '../../kube/abort.ts';
-import { WorkQueue } from '../../kube/queue.ts';
+import { WorkQueue } from '../../runtime/queue.ts';
 import { connectionIn, secretOf } from '../../state/granted-access.ts';
 import type { Controller, State } from '../../state/state.ts';
 import { MANAGED, reachesAnother } from './children.ts';

@@ -4,7 +4,7 @@ import { Label } from '../../api/keys.ts';
 import { isA, type Kind, type KubeObject, type Wire } from '../../api/meta.ts';
 import { Purposes, takesControlPlanes } from '../../api/purpose.ts';
 import { readShipped } from '../../documents/shipped.ts';
-import { WorkQueue } from '../../kube/queue.ts';
+import { WorkQueue } from '../../runtime/queue.ts';
 import type { State } from '../../state/state.ts';
 import type { Onboarding } from './context.ts';
 

@@ -9,7 +9,7 @@ import { isTerminating, type Kind, type KubeObject, keyOf } from '../../api/meta
 import { takesControlPlanes } from '../../api/purpose.ts';
 import { copyOfCustomer } from '../../landscape/policy/customer.ts';
 import { checkPlane } from '../../landscape/policy/own-rules.ts';
-import type { Cache } from '../../state/cache.ts';
+import type { Cache } from '../../runtime/cache.ts';
 import type { State } from '../../state/state.ts';
 import { deliverAccess, pruneAccess } from './access.ts';
 import { accessRequestsOf, clusterRequestOf, hasLabels, otherManager, ownerLabels, requestRef } from './children.ts';

@@ -4,8 +4,8 @@ import { type ControlPlane, ControlPlanes, ManagedControlPlanesV2, PLANE_FINALIZ
 import { CLAIM_PREFIX } from '../../api/keys.ts';
 import { hasFinalizer, isPaused, isTerminating, type Kind, refOf } from '../../api/meta.ts';
 import { messageOf } from '../../kube/errors.ts';
-import { type Outcome, WorkQueue } from '../../kube/queue.ts';
-import { isStale } from '../../state/cache.ts';
+import { isStale } from '../../runtime/cache.ts';
+import { type Outcome, WorkQueue } from '../../runtime/queue.ts';
 import type { State } from '../../state/state.ts';
 import { pruneAccess } from './access.ts';
 import { accessKeyOf } from './children.ts';

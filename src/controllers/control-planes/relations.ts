@@ -8,8 +8,8 @@ import { type KubeObject, keyOf, type ObjectRef, refOf } from '../../api/meta.ts
 import { Policies } from '../../api/policy.ts';
 import { Purposes } from '../../api/purpose.ts';
 import { onAbort } from '../../kube/abort.ts';
-import { MultiMap } from '../../landscape/multi-map.ts';
 import { copyOfCustomer } from '../../landscape/policy/customer.ts';
+import { MultiMap } from '../../runtime/multi-map.ts';
 import type { State } from '../../state/state.ts';
 import { type Named, platformNamespace } from './children.ts';
 import type { Onboarding } from './context.ts';

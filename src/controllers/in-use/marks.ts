@@ -1,9 +1,9 @@
 import { IN_USE } from '../../api/deletion.ts';
 import { isA, type KubeObject } from '../../api/meta.ts';
-import { type Outcome, WorkQueue } from '../../kube/queue.ts';
 import { inUseMarks, missingClusters } from '../../landscape/in-use.ts';
 import { INDEXED_KINDS } from '../../landscape/indexing.ts';
 import { lostClustersIn } from '../../landscape/lost-clusters.ts';
+import { type Outcome, WorkQueue } from '../../runtime/queue.ts';
 import { setLost } from '../../state/lost-clusters.ts';
 import type { State } from '../../state/state.ts';
 

@@ -3,9 +3,9 @@ import { isA, isTerminating, type Kind, type KubeObject, keyOf } from '../../api
 import { ClusterRoleBindings, RoleBindings, Roles, ServiceAccounts } from '../../api/rbac.ts';
 import { Deployments, Jobs, type Pod, Pods, Services } from '../../api/workloads.ts';
 import type { KubeClient } from '../../kube/client.ts';
-import { Informer } from '../../kube/informer.ts';
-import { countRepair } from '../../kube/repairs.ts';
-import { MultiMap } from '../../landscape/multi-map.ts';
+import { Informer } from '../../runtime/informer.ts';
+import { MultiMap } from '../../runtime/multi-map.ts';
+import { countRepair } from '../../runtime/repairs.ts';
 import type { State } from '../../state/state.ts';
 import { contentOf, needsRecreating, repaired } from './drift.ts';
 import { type Component, componentOf, Identity, INSTALLED } from './identity.ts';

@@ -3,8 +3,8 @@ import { Clusters } from '../../api/cluster.ts';
 import { ClusterProfiles } from '../../api/cluster-profile.ts';
 import { ClusterProviders } from '../../api/cluster-provider.ts';
 import { isPaused } from '../../api/meta.ts';
-import { type Outcome, WorkQueue } from '../../kube/queue.ts';
 import { completeCluster } from '../../landscape/mutation/complete.ts';
+import { type Outcome, WorkQueue } from '../../runtime/queue.ts';
 import type { State } from '../../state/state.ts';
 
 /** Sets a Cluster's class or profile once its provider has appeared, where admission could not yet. */

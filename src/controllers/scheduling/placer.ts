@@ -1,11 +1,11 @@
 import { ClusterRequests } from '../../api/cluster-request.ts';
 import { Finalizer } from '../../api/keys.ts';
 import { isNotFound, messageOf } from '../../kube/errors.ts';
-import { type Outcome, WorkQueue } from '../../kube/queue.ts';
 import { withAnswer } from '../../landscape/mutation/complete.ts';
 import { place } from '../../landscape/placement/place.ts';
 import { oldestFirst, type RequestInfo } from '../../landscape/request-info.ts';
-import { isStale } from '../../state/cache.ts';
+import { isStale } from '../../runtime/cache.ts';
+import { type Outcome, WorkQueue } from '../../runtime/queue.ts';
 import type { State } from '../../state/state.ts';
 import { reportViolation, reportWaiting } from './request-status.ts';
 import { onRoomOrRulesChange } from './triggers.ts';

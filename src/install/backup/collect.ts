@@ -7,7 +7,7 @@ import type { Kind, KubeObject } from '../../api/meta.ts';
 import { RoleBindings, ServiceAccounts } from '../../api/rbac.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { isNotFound } from '../../kube/errors.ts';
-import { slim } from '../../kube/store.ts';
+import { slim } from '../../runtime/store.ts';
 import { BACKUP_KINDS, type Backup, LANDSCAPE_KINDS, nameOf, ONBOARDING_KINDS, ofKind } from './kinds.ts';
 import { isWorthKeeping, lasting, namespacesFor, ownNamespaces, referencesOf } from './selection.ts';
 

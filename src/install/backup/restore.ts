@@ -13,7 +13,7 @@ import type { KubeClient } from '../../kube/client.ts';
 import type { Connection } from '../../kube/connection.ts';
 import { ApiError } from '../../kube/errors.ts';
 import { listed } from '../../landscape/phrases.ts';
-import { isStale } from '../../state/cache.ts';
+import { isStale } from '../../runtime/cache.ts';
 import { despiteEarlyRefusals } from '../as-berth.ts';
 import { establish } from '../crds.ts';
 import { SHIPPED_RECORD } from '../shipped-record.ts';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { OidcAccess } from '../../api/rights.ts';
 import type { Connection } from '../../kube/connection.ts';
-import { visit } from '../visit.ts';
+import { visit } from '../../runtime/remote.ts';
 import { authenticationConfig } from './issuers.ts';
 
 const TIMEOUT_MS = 10_000;

@@ -1,6 +1,6 @@
 import type { TargetStatus } from '../../api/resource-sync.ts';
-import { type Outcome, WorkQueue } from '../../kube/queue.ts';
 import type { RenderedSet } from '../../landscape/sets/render.ts';
+import { type Outcome, WorkQueue } from '../../runtime/queue.ts';
 import { ManagedObjects } from './objects.ts';
 import { Pass } from './pass.ts';
 import { Rollbacks } from './rollbacks.ts';

@@ -5,7 +5,7 @@ import { Deadline, onAbort } from '../../kube/abort.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { Discovery } from '../../kube/discovery.ts';
 import { messageOf } from '../../kube/errors.ts';
-import { Informer } from '../../kube/informer.ts';
+import { Informer } from '../../runtime/informer.ts';
 import type { Attempts, Progress } from './attempts.ts';
 
 export const CALL_MS = 15_000;

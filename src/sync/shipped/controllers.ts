@@ -4,7 +4,7 @@ import type { KubeClient } from '../../kube/client.ts';
 import type { Connection } from '../../kube/connection.ts';
 import { messageOf } from '../../kube/errors.ts';
 import type { RenderedSet } from '../../landscape/sets/render.ts';
-import { Task } from '../task.ts';
+import { Task } from '../../runtime/task.ts';
 import { bindEditors } from './editors.ts';
 import { approveKubelets } from './kubelet-approver.ts';
 

@@ -10,10 +10,10 @@ import {
   type RoleBinding,
   RoleBindings,
 } from '../../api/rbac.ts';
-import { EventRecorder } from '../../kube/events.ts';
-import { WorkQueue } from '../../kube/queue.ts';
 import { EDITORS_LABEL, systemNamespaces } from '../../landscape/sets/system-namespaces.ts';
-import { Cache } from '../../state/cache.ts';
+import { Cache } from '../../runtime/cache.ts';
+import { EventRecorder } from '../../runtime/events.ts';
+import { WorkQueue } from '../../runtime/queue.ts';
 import type { UserSite } from './controllers.ts';
 
 /** The name of the set's ClusterRoleBinding, and of the RoleBindings that are made from it. */

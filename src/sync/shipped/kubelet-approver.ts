@@ -3,12 +3,12 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Kind } from '../../api/meta.ts';
 import { Nodes } from '../../api/nodes.ts';
 import { KUBELET_SERVING, type SigningRequest, SigningRequests } from '../../api/signing-request.ts';
-import { EventRecorder } from '../../kube/events.ts';
-import { Informer } from '../../kube/informer.ts';
-import { WorkQueue } from '../../kube/queue.ts';
 import { serverCertificate } from '../../kube/server-certificate.ts';
 import { type AddressedNode, objectionTo } from '../../landscape/nodes/serving-certificate.ts';
 import { requestedNames } from '../../pki/signing-request.ts';
+import { EventRecorder } from '../../runtime/events.ts';
+import { Informer } from '../../runtime/informer.ts';
+import { WorkQueue } from '../../runtime/queue.ts';
 import type { UserSite } from './controllers.ts';
 
 const APPROVED = {

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { EventRecorder, Events } from '../../../src/kube/events.ts';
+import { EventRecorder, Events } from '../../../src/runtime/events.ts';
 import { admin, ConfigMaps, configMap, log, logged, namespace, plane, throughProxy, warnings } from './fixture.ts';
 
 const recorderOn = (client = admin) => new EventRecorder(client, { component: 'berth', log });

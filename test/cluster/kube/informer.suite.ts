@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { keyOf } from '../../../src/api/meta.ts';
 import type { KubeClient } from '../../../src/kube/client.ts';
-import { Informer, type InformerOptions } from '../../../src/kube/informer.ts';
+import { Informer, type InformerOptions } from '../../../src/runtime/informer.ts';
 import {
   admin,
   ConfigMaps,

@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { aborted } from '../../../src/kube/abort.ts';
 import type { KubeClient } from '../../../src/kube/client.ts';
-import { Lease, type LeaseOptions } from '../../../src/kube/lease.ts';
-import { Leases } from '../../../src/kube/lease-record.ts';
+import { Lease, type LeaseOptions } from '../../../src/runtime/lease.ts';
+import { Leases } from '../../../src/runtime/lease-record.ts';
 import { admin, connect, forever, gate, log, namespace, newToken, plane, ref, throughProxy } from './fixture.ts';
 
 /** Longer than any test, so that only the mechanism under test can move the Lease. */

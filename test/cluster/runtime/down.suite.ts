@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { Purposes } from '../../../src/api/purpose.ts';
 import { ServiceAccounts } from '../../../src/api/rbac.ts';
 import { Pods } from '../../../src/api/workloads.ts';
-import { Leases } from '../../../src/kube/lease-record.ts';
+import { Leases } from '../../../src/runtime/lease-record.ts';
 import type { TestLandscape } from '../../support/landscape.ts';
 import { objectOf, purpose } from '../../support/objects.ts';
 

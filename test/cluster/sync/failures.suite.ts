@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { AccessRequests } from '../../../src/api/access-request.ts';
 import { Clusters } from '../../../src/api/cluster.ts';
-import { Events } from '../../../src/kube/events.ts';
+import { Events } from '../../../src/runtime/events.ts';
 import { homeOf } from '../../support/foreign-provider.ts';
 import {
   catchUp,

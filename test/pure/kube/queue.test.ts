@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { ApiError } from '../../../src/kube/errors.ts';
-import { type Outcome, WorkQueue } from '../../../src/kube/queue.ts';
+import { type Outcome, WorkQueue } from '../../../src/runtime/queue.ts';
 
 beforeEach(() => void vi.useFakeTimers({ now: 0 }));
 afterEach(() => void vi.useRealTimers());

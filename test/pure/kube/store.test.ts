@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import type { KubeObject } from '../../../src/api/meta.ts';
 import type { WatchEvent } from '../../../src/kube/client.ts';
-import { type Change, Store } from '../../../src/kube/store.ts';
+import { type Change, Store } from '../../../src/runtime/store.ts';
 
 /** `a1@5` is the object named `a`, with uid `a1`, at version 5. */
 function object(id: string, metadata: object = {}, rest: object = {}): KubeObject {

@@ -5,7 +5,7 @@ import { hasFinalizer, type Kind, type KubeObject, keyOf } from '../api/meta.ts'
 import { onAbort } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { isAlreadyExists, isConflict, isNotFound } from '../kube/errors.ts';
-import { type ChangeHandler, Informer } from '../kube/informer.ts';
+import { type ChangeHandler, Informer } from './informer.ts';
 
 export interface Change<T> {
   key: string;

@@ -1,9 +1,9 @@
 import type { Logger } from 'pino';
 import { type Kind, type KubeObject, keyOf, type ObjectRef } from '../api/meta.ts';
-import type { KubeClient } from './client.ts';
-import { hasStatus } from './errors.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { hasStatus } from '../kube/errors.ts';
+import type { CallOptions } from '../kube/transport.ts';
 import { Informer } from './informer.ts';
-import type { CallOptions } from './transport.ts';
 
 export interface LeaseObject extends KubeObject {
   spec?: {

@@ -1,7 +1,7 @@
 import { createServer } from 'node:http';
 import { Counter, collectDefaultMetrics, Gauge, Registry } from 'prom-client';
-import { messageOf } from './errors.ts';
-import { type Address, type Listener, listen } from './listener.ts';
+import { messageOf } from '../kube/errors.ts';
+import { type Address, type Listener, listen } from '../kube/listener.ts';
 import { WorkQueue } from './queue.ts';
 import { REPAIRS } from './repairs.ts';
 

@@ -1,8 +1,8 @@
 import type { Logger } from 'pino';
 import { keyOf } from '../api/meta.ts';
-import { aborted, onAbort, pause, unlessAborted } from './abort.ts';
-import type { KubeClient } from './client.ts';
-import { hasStatus, messageOf } from './errors.ts';
+import { aborted, onAbort, pause, unlessAborted } from '../kube/abort.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { hasStatus, messageOf } from '../kube/errors.ts';
 import { type Holder, LeaseRecord } from './lease-record.ts';
 
 export interface LeaseOptions {

@@ -1,8 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
 import type { Logger } from 'pino';
 import { type Kind, type KubeObject, keyOf, type ObjectRef } from '../api/meta.ts';
-import type { KubeClient } from './client.ts';
-import { hasStatus, messageOf } from './errors.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { hasStatus, messageOf } from '../kube/errors.ts';
 
 export interface Occurrence {
   type: 'Normal' | 'Warning';

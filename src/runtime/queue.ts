@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
-import { aborted } from './abort.ts';
-import { isConflict } from './errors.ts';
+import { aborted } from '../kube/abort.ts';
+import { isConflict } from '../kube/errors.ts';
 
 export type Outcome = undefined | { againAfterMs: number };
 

@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
 import { type Kind, type KubeObject, keyOf, type ObjectRef } from '../api/meta.ts';
-import { pause } from './abort.ts';
-import type { KubeClient, Scope } from './client.ts';
-import { hasStatus, messageOf } from './errors.ts';
+import { pause } from '../kube/abort.ts';
+import type { KubeClient, Scope } from '../kube/client.ts';
+import { hasStatus, messageOf } from '../kube/errors.ts';
+import type { CallOptions } from '../kube/transport.ts';
 import { type Change, Store, slim } from './store.ts';
-import type { CallOptions } from './transport.ts';
 
 export interface InformerOptions<T = KubeObject> extends Scope {
   log: Logger;

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isTerminating, type KubeObject, keyOf } from '../api/meta.ts';
-import type { List, WatchEvent } from './client.ts';
+import type { List, WatchEvent } from '../kube/client.ts';
 
 /** An add has no `previous`, a delete no `next`. When there are both, they have the same uid. */
 export interface Change<T> {

@@ -1,5 +1,5 @@
 import { createServer } from 'node:http';
-import { type Address, type Listener, listen } from './listener.ts';
+import { type Address, type Listener, listen } from '../kube/listener.ts';
 
 /** Serves the kubelet's probes: `/healthz` while the process runs, and `/readyz` while it can do its work. */
 export function serveProbes(address: Address, isReady: () => boolean): Promise<Listener> {
