@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type Cluster, providerOrderOf } from '../../api/cluster.ts';
+import type { Cluster } from '../../api/cluster.ts';
 import type { ClusterProvider } from '../../api/cluster-provider.ts';
 import { type Secret, Secrets } from '../../api/core.ts';
 import { headOf } from '../../api/definition.ts';
@@ -8,6 +8,8 @@ import { cut } from '../../landscape/names.ts';
 import { ownNamespace } from '../../landscape/sets/values.ts';
 import type { State } from '../../state/state.ts';
 import type { Obstacle } from './obstacles.ts';
+import type { HostedValues } from './values.ts';
+import { hostedValuesOf } from './values.ts';
 
 const CREDENTIALS = 'cloud-credentials';
 
@@ -19,7 +21,7 @@ export async function copySecrets(
   cluster: Cluster,
   provider: ClusterProvider,
   state: State,
-): Promise<{ values: Record<string, string | undefined>; obstacle?: Obstacle }> {
+): Promise<{ values: HostedValues; obstacle?: Obstacle }> {
   const { client, secrets } = state;
   const namespace = ownNamespace(cluster.metadata);
   let obstacle: Obstacle | undefined;
@@ -38,7 +40,7 @@ export async function copySecrets(
   }
   const [config] = cluster.spec.clusterConfigs ?? [];
   const credentials = config && (await copy({ ...config, namespace: cluster.metadata.namespace ?? '' }, CREDENTIALS));
-  if (!config && providerOrderOf(cluster).values.credentialsVersion)
+  if (!config && hostedValuesOf(cluster).credentialsVersion)
     await client.delete(Secrets, { namespace, name: CREDENTIALS });
   const credentialsVersion = config ? credentials?.metadata.resourceVersion : '';
   return { values: { pullSecrets: JSON.stringify(pullSecrets), credentialsVersion }, obstacle };

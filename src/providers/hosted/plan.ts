@@ -1,11 +1,11 @@
-import { type Cluster, type Endpoint, type ProviderOrder, providerOrderOf } from '../../api/cluster.ts';
+import type { Cluster, Endpoint, ProviderOrder } from '../../api/cluster.ts';
 import type { HostedSettings } from '../../api/hosted.ts';
 import { Annotation, Label } from '../../api/keys.ts';
 import { type Obstacle, obstacleIn } from './obstacles.ts';
 import { chooseVersion, newest, nextVersions } from './rollout.ts';
 import { runningIn, type Seen } from './seen.ts';
-
-type Values = Record<string, string | undefined>;
+import type { HostedValues } from './values.ts';
+import { hostedValuesOf } from './values.ts';
 
 /** Nodes can be anywhere in these, so the API server reaches them all through the tunnel. */
 const PRIVATE = ['10.0.0.0/8', '100.64.0.0/10', '172.16.0.0/12', '192.168.0.0/16'];
@@ -14,7 +14,7 @@ const LINK_LOCAL = '169.254.0.0/16';
 const DEFAULT_CLASS = 'storageclass.kubernetes.io/is-default-class';
 
 /** Each set is ordered once its values are known. A value is replaced but never dropped, so no set is pruned by a fault. */
-const SETS: Record<string, string[]> = {
+const SETS: Record<string, (keyof HostedValues)[]> = {
   'hosted-network': [],
   'hosted-etcd': ['storageClass'],
   'hosted-openvpn': ['pullSecrets'],
@@ -32,7 +32,7 @@ export interface Inputs {
   settings: HostedSettings;
   seen: Seen;
   /** Values that only the driver can know. */
-  extra: Values;
+  extra: HostedValues;
 }
 
 export interface Plan {
@@ -47,7 +47,7 @@ export interface Plan {
 
 /** Decides which sets a hosted cluster has now, and with which values. */
 export function plan({ cluster, settings, seen, extra }: Inputs): Plan {
-  const given = providerOrderOf(cluster).values;
+  const given = hostedValuesOf(cluster);
   const running = runningIn(seen);
   const served = running.apiServers.filter(({ ready }) => ready).map(({ version }) => version);
   const version = newest([cluster.metadata.labels?.[Label.kubernetesVersion], ...served]);
@@ -79,12 +79,14 @@ export function plan({ cluster, settings, seen, extra }: Inputs): Plan {
   };
 }
 
-function over(old: Record<string, string>, fresh: Values): Record<string, string> {
-  const known = Object.entries(fresh).filter((entry): entry is [string, string] => entry[1] !== undefined);
-  return { ...old, ...Object.fromEntries(known) };
+function over(old: HostedValues, fresh: HostedValues): HostedValues {
+  return { ...old, ...Object.fromEntries(Object.entries(fresh).filter(([, value]) => value !== undefined)) };
 }
 
-function fromSettings({ spec }: Cluster, { images, service, directNetworks, memoryLimit }: HostedSettings): Values {
+function fromSettings(
+  { spec }: Cluster,
+  { images, service, directNetworks, memoryLimit }: HostedSettings,
+): HostedValues {
   const { podCIDR = [], serviceCIDR = [] } = spec.networking ?? {};
   const to = directNetworks.map((cidr) => ({ ipBlock: { cidr } }));
   return {
@@ -104,7 +106,7 @@ function fromSettings({ spec }: Cluster, { images, service, directNetworks, memo
 function storageOf(
   { claim, storageClasses }: Seen,
   { storageClass: wanted, volumeSize }: HostedSettings,
-): { values?: Values; obstacle?: Obstacle } {
+): { values?: HostedValues; obstacle?: Obstacle } {
   if (claim) {
     const size = claim.spec?.resources?.requests?.storage;
     return { values: { storageClass: claim.spec?.storageClassName, volumeSize: size } };
@@ -136,7 +138,7 @@ function addressObstacle({ serviceIP, address }: Seen): Obstacle | undefined {
   return { reason: 'WaitingForAddress', message };
 }
 
-function endpointsOf({ host, port, tunnelPort, serviceIP }: Values): Endpoint[] | undefined {
+function endpointsOf({ host, port, tunnelPort, serviceIP }: HostedValues): Endpoint[] | undefined {
   if (!host) return undefined;
   return [
     { name: 'apiserver-external', url: `https://${host}:${port}` },

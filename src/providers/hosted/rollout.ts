@@ -1,6 +1,7 @@
 import { compareVersions, minorOf, versionSatisfies } from '../../api/version.ts';
 import { refusedMove } from '../../landscape/rules/version-skew.ts';
 import type { Obstacle } from './obstacles.ts';
+import type { HostedValues } from './values.ts';
 
 /** One pod of kube-apiserver, kube-controller-manager or kube-scheduler. */
 export interface Instance {
@@ -15,10 +16,7 @@ export interface Running {
 }
 
 /** What the sets are told to run. A part that has none yet is not started. */
-export interface Versions {
-  apiServerVersion?: string;
-  controllersVersion?: string;
-}
+export type Versions = Pick<HostedValues, 'apiServerVersion' | 'controllersVersion'>;
 
 /**
  * The newest version on offer that is `wanted`. A cluster that asks for none keeps its minor version. One that asks

@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { minorOf } from '../../../src/api/version.ts';
+import { readShipped } from '../../../src/documents/shipped.ts';
 import { chooseVersion, nextVersions } from '../../../src/providers/hosted/rollout.ts';
+import { hostedValues } from '../../../src/providers/hosted/values.ts';
 
 const OFFERED = ['1.33.9', '1.34.3', '1.34.11', '1.35.0', '1.36.1'];
 
@@ -52,4 +54,11 @@ test('however pods come and go through two upgrades, the parts keep to the suppo
     expect([...running.apiServers, ...running.controllers]).toEqual(Array(2).fill(pod(PATH[2], true)));
   };
   fc.assert(fc.property(fc.array(anyMove, { minLength: 40, maxLength: 80 }), story), { seed: 8, numRuns: 100 });
+});
+
+test('the hosted sets read only values that the provider knows', async () => {
+  const sets = JSON.stringify(await readShipped('manifests/hosted', 'berth-system'));
+  const read = new Set([...sets.matchAll(/\$\{\{ *provider\.(\w+)/g)].map(([, name]) => name));
+  expect(read.size).toBeGreaterThan(20);
+  expect([...read].filter((name) => !(name in hostedValues.shape))).toEqual([]);
 });

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { type Cluster, providerOrderOf } from '../../api/cluster.ts';
+
+const text = z.string();
+/** Templates hold only text, and turn these into lists and maps with the filter `json`. */
+const json = z.string();
+
+/** What the sets in `manifests/hosted` read as `provider.*`. Each is absent until it is known. */
+export const hostedValues = z
+  .object({
+    etcdImage: text,
+    apiServerImage: text,
+    controllerManagerImage: text,
+    schedulerImage: text,
+    openvpnImage: text,
+    machineControllerImage: text,
+    prometheusImage: text,
+    pullSecrets: json,
+    memoryLimit: text,
+
+    /** The API server moves to a new version first, and the controllers once it has. */
+    apiServerVersion: text,
+    controllersVersion: text,
+    /** Changes with the cloud's credentials, which restarts machine-controller. */
+    credentialsVersion: text,
+    /** Empty when Berth has no image to run `berth sync` from. */
+    ownSync: text,
+
+    storageClass: text,
+    volumeSize: text,
+    /** Of the volume claim that etcd has run on. */
+    volumeUid: text,
+
+    serviceType: text,
+    serviceAnnotations: json,
+    serviceIP: text,
+    etcdIP: text,
+    /** Where the cluster is reached from outside. */
+    host: text,
+    hostIP: text,
+    port: text,
+    tunnelPort: text,
+
+    /** Networks, with spaces between them, that the API server reaches through the tunnel, and past it. */
+    tunnelled: text,
+    direct: text,
+    /** Parts of NetworkPolicies. */
+    directEgress: json,
+    internet: json,
+  })
+  .partial();
+
+export type HostedValues = z.output<typeof hostedValues>;
+
+export function hostedValuesOf(cluster: Cluster): HostedValues {
+  return hostedValues.parse(providerOrderOf(cluster).values);
+}
