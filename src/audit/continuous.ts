@@ -1,10 +1,14 @@
 import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { isA, isTerminating, type Kind, keyOf } from '../api/meta.ts';
-import { pause, unlessAborted } from '../kube/abort.ts';
+import { unlessAborted } from '../kube/abort.ts';
 import { isNotFound, messageOf } from '../kube/errors.ts';
+import type { Controller } from '../runtime/controller.ts';
+import { after, controller } from '../runtime/controller.ts';
+import type { Outcome } from '../runtime/queue.ts';
+import { atStart } from '../runtime/watch.ts';
 import { AUDITED_KINDS } from '../state/snapshot.ts';
-import type { Controller, State } from '../state/state.ts';
+import type { State } from '../state/state.ts';
 import type { Finding } from './findings/finding.ts';
 import { Inventory } from './inventory.ts';
 import { ClusterReports, type OpenReport, openReportsOf, REPORT_NAME, Reports } from './open-reports.ts';
@@ -17,16 +21,17 @@ const REST_FACTOR = 20;
 const SLICE_MS = 5;
 
 /** Keeps the findings in openreports.io reports. Their CRDs may come and go at any time. */
-export function continuousAudit(intervalMs: number = INTERVAL_MS): Controller {
-  return async (state, leading) => {
-    while (!leading.aborted) {
-      const workedMs = await publish(state, leading).catch((error: unknown) => {
-        if (!leading.aborted) state.log.warn({ error: messageOf(error) }, 'The audit failed, and will run again');
+export function continuousAudit(intervalMs: number = INTERVAL_MS): Controller<State> {
+  return controller('audit', (state: State, { signal }) => ({
+    watches: [atStart()],
+    async reconcile(): Promise<Outcome> {
+      const workedMs = await publish(state, signal).catch((error: unknown) => {
+        if (!signal.aborted) state.log.warn({ error: messageOf(error) }, 'The audit failed, and will run again');
         return 0;
       });
-      await pause(Math.max(intervalMs, workedMs * REST_FACTOR), leading);
-    }
-  };
+      return after(Math.max(intervalMs, workedMs * REST_FACTOR));
+    },
+  }));
 }
 
 /** Returns how long it took to find the findings. */

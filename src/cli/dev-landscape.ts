@@ -70,7 +70,9 @@ export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal
     });
     const onboarding = new OnboardingKubeconfig(folder.onboardingKubeconfig, state);
     kept.push(
-      onboarding.keep(stop.signal).catch((err: unknown) => log.warn({ err }, 'Cannot keep onboarding.kubeconfig')),
+      onboarding
+        .keep(state, stop.signal)
+        .catch((err: unknown) => log.warn({ err }, 'Cannot keep onboarding.kubeconfig')),
       isolation.keep(state, stop.signal).catch((err: unknown) => log.warn({ err }, 'Cannot run node isolation')),
     );
     await awaitLandscape(admin, namespace, stop.signal);

@@ -1,5 +1,6 @@
 import type { CertificateMode } from '../install/certificate-source.ts';
 import type { Address } from '../kube/listener.ts';
+import type { Clock } from '../runtime/clock.ts';
 import type { ConfigSources } from '../state/config-sources.ts';
 import type { State } from '../state/state.ts';
 import type { ControllerOptions } from './controllers.ts';
@@ -27,6 +28,7 @@ export interface ServeOptions extends ControllerOptions, ConfigSources {
   /** Who this replica is in the Lease. A restart under the same identity takes the Lease over at once. */
   identity?: string;
   holdMs?: number;
+  clock?: Clock;
   pathSecretMs?: number;
   /** Called each time this replica wins the Lease. */
   onLeading?: (state: State) => void;

@@ -5,16 +5,16 @@ import { serveWebhooks } from '../admission/server.ts';
 import { BERTH } from '../api/install.ts';
 import { Annotation } from '../api/keys.ts';
 import { mountedCertificates } from '../install/certificate-source.ts';
-import { applyLiveConfig, followConfig } from '../install/config-purposes.ts';
+import { applyLiveConfig, configController } from '../install/config-purposes.ts';
 import { ownCertificates } from '../install/own-certificates.ts';
-import { PathSecrets } from '../install/path-secrets.ts';
+import { PathSecrets, pathSecretController } from '../install/path-secrets.ts';
 import { ServingCertificate } from '../install/serving-certificate.ts';
 import { StoredRegistrations } from '../install/stored-registrations.ts';
-import { keepControlPlaneServiceRetired } from '../install/takeover.ts';
 import { aborted, unlessAborted } from '../kube/abort.ts';
 import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { type Address, formatAddress, type Listener } from '../kube/listener.ts';
+import { together } from '../runtime/controller.ts';
 import { Lease } from '../runtime/lease.ts';
 import { serveProbes } from '../runtime/probes.ts';
 import { followConfigMap } from '../state/config-sources.ts';
@@ -33,7 +33,6 @@ export async function serve(
 ): Promise<void> {
   const { namespace, listen, holdMs, maxCallsInFlight = SERVE_DEFAULTS.maxCallsInFlight, shutdownDelay = 0 } = options;
   const controllers = chooseControllers(options, connection);
-  if (options.controllers?.includes('controlplane') ?? true) controllers.push(keepControlPlaneServiceRetired);
   const client = new KubeClient(connection);
   const address = formatAddress({ host: options.advertiseHost ?? reachableAt(listen), port: listen.port });
   // No two live processes can have this identity, because only one can listen there.
@@ -63,18 +62,20 @@ export async function serve(
     const config = await unlessAborted(configOrLastGood(client, options, log), signal);
     for (const key of config?.inert ?? []) log.warn(`${key} in the config has no effect.`);
     if (options.healthProbeBindAddress) listeners.push(await serveProbes(options.healthProbeBindAddress, isReady));
-    const state = await unlessAborted(followLandscape({ namespace, client, log, holdMs }, following.signal), signal);
-    const registrations = new StoredRegistrations(client, log);
-    await unlessAborted(registrations.start(following.signal), signal);
+    const state = await unlessAborted(
+      followLandscape({ namespace, client, log, holdMs, clock: options.clock }, following.signal),
+      signal,
+    );
+    const registrations = new StoredRegistrations(state.cache);
+    await unlessAborted(registrations.filled(), signal);
     const serving = await unlessAborted(followCertificate(state, registrations, options, following.signal), signal);
-    const secrets = new PathSecrets(registrations, log, following.signal);
+    const secrets = new PathSecrets(registrations, following.signal);
     certificate = serving;
-    controllers.push((_state, leading) => serving.keep(leading));
-    controllers.push((_state, leading) => state.sourceProtection.keep(leading), publishOutlines);
-    controllers.push((_state, leading) => secrets.keepReplacing(leading, options.pathSecretMs));
+    controllers.push(serving.keep, pathSecretController(registrations, options.pathSecretMs));
+    controllers.push(state.sourceProtection.keep, publishOutlines);
     if (config) {
       state.config.load(config);
-      controllers.push(followConfig, keepLastGoodConfig(options));
+      controllers.push(configController, keepLastGoodConfig(options));
     }
     if (options.configmapName)
       await unlessAborted(followConfigMap(state, options.configmapName, following.signal), signal);
@@ -99,7 +100,7 @@ export async function serve(
         await applyLiveConfig(state).catch((err: unknown) => log.warn({ err }, 'Cannot apply the config; will retry'));
       configured = true;
       options.onLeading?.(state);
-      await Promise.all(controllers.map((controller) => controller(state, leading)));
+      await together(...controllers)(state, leading);
     };
     // Calls keep coming until the API servers have heard that this endpoint is gone.
     await Promise.all([

@@ -7,12 +7,14 @@ import { ISOLATION_SET } from '../api/isolation.ts';
 import { isTerminating, keyOf } from '../api/meta.ts';
 import type { ResourceSet } from '../api/resource-set.ts';
 import { ResourceSyncs, SYNC_NAME } from '../api/resource-sync.ts';
-import { unlessAborted } from '../kube/abort.ts';
 import type { Connection } from '../kube/connection.ts';
 import { ownNamespace } from '../landscape/sets/values.ts';
 import { LOOPBACK, loopbackUrl } from '../processes/parts.ts';
 import type { Programs } from '../processes/programs.ts';
-import { WorkQueue } from '../runtime/queue.ts';
+import { SecretHeads } from '../runtime/contents.ts';
+import type { Controller } from '../runtime/controller.ts';
+import { controller } from '../runtime/controller.ts';
+import { on } from '../runtime/watch.ts';
 import { connectionIn, secretOf } from '../state/granted-access.ts';
 import type { State } from '../state/state.ts';
 import type { DevFolder } from './folder.ts';
@@ -53,21 +55,20 @@ export class LocalIsolation {
     return { ...set, spec: { ...set.spec, resources, certificates: undefined } };
   }
 
-  /** Resolves when `signal` has aborted and no process is left. */
-  async keep(state: State, signal: AbortSignal): Promise<void> {
-    const { cache, secrets, log } = state;
-    const reconcile = (key: string): Promise<undefined> => this.#reconcile(key, state, signal);
-    const queue = new WorkQueue({ name: 'local-isolation', log, workers: 2, reconcile });
-    const wakeAll = (): void => {
-      for (const key of this.#webhookPorts.keys()) queue.add(key);
+  readonly keep: Controller<State> = controller('local-isolation', (state: State, { signal }) => {
+    const all = (): string[] => [...this.#webhookPorts.keys()];
+    return {
+      watches: [
+        on(Clusters, ({ key }) => key),
+        on(ResourceSyncs, ({ object }) => keyOf(object.spec.clusterRef)),
+        on(AccessRequests, all),
+        on(SecretHeads, all),
+      ],
+      workers: 2,
+      reconcile: (key: string) => this.#reconcile(key, state, signal),
+      stop: () => Promise.all([...this.#running.values()].map(({ stop }) => stop())),
     };
-    await unlessAborted(Promise.all([cache.filled(ResourceSyncs), secrets.onChange(signal, wakeAll)]), signal);
-    cache.watch(Clusters, signal, ({ key }) => queue.add(key));
-    cache.watch(AccessRequests, signal, wakeAll);
-    cache.watch(ResourceSyncs, signal, ({ object }) => queue.add(keyOf(object.spec.clusterRef)));
-    await queue.run(signal);
-    await Promise.all([...this.#running.values()].map(({ stop }) => stop()));
-  }
+  });
 
   async #reconcile(key: string, state: State, signal: AbortSignal): Promise<undefined> {
     const cluster = state.cache.of(Clusters).get(key);

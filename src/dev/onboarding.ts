@@ -9,7 +9,10 @@ import { isPaused, keyOf } from '../api/meta.ts';
 import { KubeClient } from '../kube/client.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import { waitUntil } from '../kube/wait.ts';
-import { WorkQueue } from '../runtime/queue.ts';
+import { SecretHeads } from '../runtime/contents.ts';
+import type { Controller } from '../runtime/controller.ts';
+import { controller } from '../runtime/controller.ts';
+import { on } from '../runtime/watch.ts';
 import { connectionIn, secretOf } from '../state/granted-access.ts';
 import type { State } from '../state/state.ts';
 
@@ -32,15 +35,10 @@ export class OnboardingKubeconfig {
     private readonly state: State,
   ) {}
 
-  /** Resolves when `signal` has aborted. */
-  async keep(signal: AbortSignal): Promise<void> {
-    const { cache, secrets, log } = this.state;
-    const queue = new WorkQueue({ name: 'onboarding-kubeconfig', log, workers: 1, reconcile: () => this.#write() });
-    const wake = (): void => queue.add(ONBOARDING);
-    cache.watch(AccessRequests, signal, wake);
-    await secrets.onChange(signal, wake);
-    await queue.run(signal);
-  }
+  readonly keep: Controller = controller('onboarding-kubeconfig', () => ({
+    watches: [on(AccessRequests), on(SecretHeads)],
+    reconcile: () => this.#write(),
+  }));
 
   /** Resolves once ControlPlanes can be applied with the file, or else with why they cannot. */
   async untilUsable(signal: AbortSignal): Promise<string | undefined> {

@@ -1,10 +1,14 @@
+import type { ClusterRequest } from '../api/cluster-request.ts';
 import { ClusterRequests } from '../api/cluster-request.ts';
 import { MADE_FROM } from '../api/config-file.ts';
 import { Policies } from '../api/policy.ts';
 import { type Purpose, Purposes } from '../api/purpose.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { CONFIG_POLICY, planPurposes } from '../landscape/config/plan.ts';
-import { type Outcome, WorkQueue } from '../runtime/queue.ts';
+import type { Change } from '../runtime/cache.ts';
+import { controller } from '../runtime/controller.ts';
+import type { Targets } from '../runtime/watch.ts';
+import { atStart, EVERYTHING, on, onChangeOf } from '../runtime/watch.ts';
 import type { State } from '../state/state.ts';
 
 const fieldManager = 'berth-config';
@@ -59,23 +63,21 @@ export async function applyLiveConfig(state: State, said: ReadonlySet<string> = 
 }
 
 /** Applies `state.config` again whenever it, or what was made from it, changes. */
-export function followConfig(state: State, leading: AbortSignal): Promise<void> {
-  const { cache, landscape, config, log } = state;
+export const configController = controller('config', (state: State) => {
+  const { landscape, config } = state;
   let said = new Set<string>();
-  async function reconcile(): Promise<Outcome> {
-    said = await applyLiveConfig(state, said);
-    return undefined;
+
+  function wasLastOfUnmapped({ object: { spec }, next }: Change<ClusterRequest>): Targets {
+    const mayBeUnmapped = !next && !config.purposes.some(({ metadata }) => metadata.name === spec.purpose);
+    return (
+      mayBeUnmapped && landscape.purposes.get(spec.purpose)?.metadata.labels?.[MADE_FROM] === 'config' && EVERYTHING
+    );
   }
 
-  const queue = new WorkQueue({ name: 'config', log, workers: 1, reconcile });
-  const again = (): void => queue.add('config');
-  config.onChange(leading, again);
-  cache.watch(Purposes, leading, again);
-  cache.watch(Policies, leading, again);
-  cache.watch(ClusterRequests, leading, ({ object: { spec }, next }) => {
-    const mayBeUnmapped = !next && !config.purposes.some(({ metadata }) => metadata.name === spec.purpose);
-    if (mayBeUnmapped && landscape.purposes.get(spec.purpose)?.metadata.labels?.[MADE_FROM] === 'config') again();
-  });
-  again();
-  return queue.run(leading);
-}
+  return {
+    watches: [atStart(), onChangeOf(config), on(Purposes), on(Policies), on(ClusterRequests, wasLastOfUnmapped)],
+    async reconcile(): Promise<undefined> {
+      said = await applyLiveConfig(state, said);
+    },
+  };
+});

@@ -1,6 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Logger } from 'pino';
-import { type Outcome, WorkQueue } from '../runtime/queue.ts';
+import type { Controller } from '../runtime/controller.ts';
+import { after, controller } from '../runtime/controller.ts';
+import type { Outcome } from '../runtime/queue.ts';
+import { atStart } from '../runtime/watch.ts';
 import { newSecret, secretsOf, withSecret } from './registrations.ts';
 import type { StoredRegistrations } from './stored-registrations.ts';
 
@@ -28,7 +30,6 @@ export class PathSecrets {
 
   constructor(
     private readonly registrations: StoredRegistrations,
-    private readonly log: Logger,
     signal: AbortSignal,
   ) {
     registrations.onChange(signal, () => this.#follow());
@@ -39,21 +40,6 @@ export class PathSecrets {
   async accepts(secret: string): Promise<boolean> {
     if (!this.#isValid(secret)) await this.#readLive();
     return this.#isValid(secret);
-  }
-
-  /** The Lease holder's part. It begins with a new secret, because a change of holder is how an outage ends. */
-  keepReplacing(leading: AbortSignal, everyMs = REPLACE_EVERY_MS): Promise<void> {
-    let plainSince: number | undefined;
-    const reconcile = async (): Promise<Outcome> => {
-      plainSince = secretsOf(this.registrations.all).includes('') ? (plainSince ?? performance.now()) : undefined;
-      const secret = newSecret();
-      if (plainSince === undefined || performance.now() - plainSince >= FIRST_SECRET_AFTER * everyMs)
-        await this.registrations.update((stored) => (stored.webhooks ? withSecret(secret, stored) : undefined));
-      return { againAfterMs: everyMs };
-    };
-    const queue = new WorkQueue({ name: 'path-secrets', log: this.log, workers: 1, reconcile });
-    queue.add('secret');
-    return queue.run(leading);
   }
 
   #isValid(secret: string): boolean {
@@ -77,4 +63,21 @@ export class PathSecrets {
     });
     return this.#nextRead;
   }
+}
+
+/** The Lease holder's part. It begins with a new secret, because a change of holder is how an outage ends. */
+export function pathSecretController(registrations: StoredRegistrations, everyMs = REPLACE_EVERY_MS): Controller {
+  return controller('path-secrets', () => {
+    let plainSince: number | undefined;
+    return {
+      watches: [atStart()],
+      async reconcile(): Promise<Outcome> {
+        plainSince = secretsOf(registrations.all).includes('') ? (plainSince ?? performance.now()) : undefined;
+        const secret = newSecret();
+        if (plainSince === undefined || performance.now() - plainSince >= FIRST_SECRET_AFTER * everyMs)
+          await registrations.update((stored) => (stored.webhooks ? withSecret(secret, stored) : undefined));
+        return after(everyMs);
+      },
+    };
+  });
 }

@@ -3,7 +3,10 @@ import type { Logger } from 'pino';
 import { onAbort } from '../kube/abort.ts';
 import { expiryOf, type Identity, type LiveIdentity } from '../pki/identity.ts';
 import { type Observation, Rollover } from '../pki/rollover.ts';
-import { type Outcome, WorkQueue } from '../runtime/queue.ts';
+import type { Controller } from '../runtime/controller.ts';
+import { after, controller } from '../runtime/controller.ts';
+import type { Outcome } from '../runtime/queue.ts';
+import { atStart, Changes, onChangeOf } from '../runtime/watch.ts';
 import { repairBundles } from './ca-bundle.ts';
 import type { CertificateSource } from './certificate-source.ts';
 import { bundlesOf, isInjected } from './registrations.ts';
@@ -30,8 +33,7 @@ export class ServingCertificate implements LiveIdentity {
   readonly #listeners: (() => void)[] = [];
   #current: Identity;
   #wasAccepted = true;
-  /** Set while this replica leads. */
-  #queue: WorkQueue | undefined;
+  readonly #advanced = new Changes();
 
   constructor(options: ServingOptions, signal: AbortSignal) {
     this.#options = options;
@@ -63,25 +65,23 @@ export class ServingCertificate implements LiveIdentity {
   }
 
   /** The Lease holder's part: renews Berth's own certificates, and keeps `caBundle` right. */
-  async keep(leading: AbortSignal): Promise<void> {
+  readonly keep: Controller = controller('certificates', () => {
     const { source, registrations, log } = this.#options;
     let restUntil = 0;
-    const reconcile = async (): Promise<Outcome> => {
-      const rest = restUntil - performance.now();
-      if (rest > 0) return { againAfterMs: rest };
-      restUntil = performance.now() + REPAIR_PAUSE_MS;
-      try {
-        await source.renew?.();
-      } finally {
-        await repairBundles(registrations, this.#current.ca, log);
-      }
-      return { againAfterMs: RENEWAL_CHECK_MS };
+    return {
+      watches: [atStart(), onChangeOf(this.#advanced)],
+      delayMs: () => restUntil - performance.now(),
+      reconcile: async (): Promise<Outcome> => {
+        restUntil = performance.now() + REPAIR_PAUSE_MS;
+        try {
+          await source.renew?.();
+        } finally {
+          await repairBundles(registrations, this.#current.ca, log);
+        }
+        return after(RENEWAL_CHECK_MS);
+      },
     };
-    this.#queue = new WorkQueue({ name: 'certificates', log, workers: 1, reconcile });
-    this.#queue.add('serving');
-    await this.#queue.run(leading);
-    this.#queue = undefined;
-  }
+  });
 
   #observe(): Observation {
     const { source, registrations } = this.#options;
@@ -91,7 +91,7 @@ export class ServingCertificate implements LiveIdentity {
   #advance(): void {
     const { registrations, log } = this.#options;
     this.#rollover.advance(this.#observe());
-    this.#queue?.add('serving');
+    this.#advanced.tell();
 
     const accepted = this.isAccepted;
     if (this.#wasAccepted && !accepted) {

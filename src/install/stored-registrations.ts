@@ -1,52 +1,37 @@
-import type { Logger } from 'pino';
 import { BERTH } from '../api/install.ts';
 import { onAbort } from '../kube/abort.ts';
-import type { KubeClient } from '../kube/client.ts';
-import { Informer } from '../runtime/informer.ts';
+import { type Cache, named } from '../runtime/cache.ts';
 import { REGISTRATION_KINDS, type Registration } from './registrations.ts';
 
-/** Follows Berth's two webhook registrations. A deleted one stays deleted. */
+const KINDS = REGISTRATION_KINDS.map((kind) => named(kind, { name: BERTH }));
+
+/** Berth's two webhook registrations, as the cache shows them. A deleted one stays deleted. */
 export class StoredRegistrations {
-  readonly #watched;
+  constructor(private readonly cache: Cache) {}
 
-  constructor(
-    private readonly client: KubeClient,
-    log: Logger,
-  ) {
-    const options = { log, fieldSelector: `metadata.name=${BERTH}` };
-    this.#watched = REGISTRATION_KINDS.map((kind) => ({ kind, informer: new Informer(client, kind, options) }));
-  }
-
-  async start(signal: AbortSignal): Promise<void> {
-    await Promise.all(this.#watched.map(({ informer }) => informer.start(signal)));
+  filled(): Promise<void> {
+    return this.cache.filled(...KINDS);
   }
 
   onChange(signal: AbortSignal, listener: () => void): void {
-    for (const { informer } of this.#watched) onAbort(signal, informer.onChange(listener));
+    for (const kind of KINDS) onAbort(signal, this.cache.of(kind).onChange(listener));
   }
 
   get all(): Registration[] {
-    return this.#watched.flatMap(({ informer }) => informer.get(BERTH) ?? []);
+    return KINDS.flatMap((kind) => this.cache.of(kind).get(BERTH) ?? []);
   }
 
   async refresh(timeoutMs: number): Promise<void> {
-    await Promise.all(this.#watched.map(({ informer }) => informer.refresh({ name: BERTH }, { timeoutMs })));
+    await Promise.all(KINDS.map((kind) => this.cache.of(kind).refresh({ name: BERTH }, { timeoutMs })));
   }
 
   /** Writes what `change` makes of each, unless that is nothing, and returns what it wrote. */
   async update(change: (stored: Registration) => Registration | undefined): Promise<Registration[]> {
     const written: Registration[] = [];
-    for (const { kind, informer } of this.#watched) {
-      const stored = informer.get(BERTH);
+    for (const kind of KINDS) {
+      const stored = this.cache.of(kind).get(BERTH);
       const changed = stored && change(stored);
-      if (!changed) continue;
-      try {
-        informer.absorb(await this.client.replace(kind, changed));
-      } catch (error) {
-        await informer.refresh(changed.metadata);
-        throw error;
-      }
-      written.push(changed);
+      if (changed) written.push(await this.cache.replace(kind, changed));
     }
     return written;
   }

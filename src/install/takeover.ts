@@ -1,12 +1,13 @@
 import { Clusters } from '../api/cluster.ts';
 import { isTerminating, type KubeObject } from '../api/meta.ts';
 import { Purposes } from '../api/purpose.ts';
+import type { PlatformService } from '../api/service-provider.ts';
 import { PlatformServices } from '../api/service-provider.ts';
 import { Deployments } from '../api/workloads.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { listed } from '../landscape/phrases.ts';
-import { type Outcome, WorkQueue } from '../runtime/queue.ts';
-import type { Controller } from '../state/state.ts';
+import type { Context } from '../runtime/context.ts';
+import { controller } from '../runtime/controller.ts';
 
 /** The Go operator's own ControlPlane controller. Its `--provider-name` changes the name, but not the label. */
 function servesControlPlanes({ metadata: { name, labels } }: KubeObject): boolean {
@@ -29,18 +30,14 @@ export async function retireControlPlaneService(
 }
 
 /** Runs beside Berth's ControlPlane controller, because GitOps or the Go operator's `init` can bring the service back. */
-export const keepControlPlaneServiceRetired: Controller = async ({ cache, client, log }, leading) => {
-  async function reconcile(name: string): Promise<Outcome> {
-    const service = cache.of(PlatformServices).get(name);
-    if (!service || isTerminating(service) || !servesControlPlanes(service)) return;
-    await client.delete(PlatformServices, service.metadata, { uid: service.metadata.uid });
-    log.warn(`Retired PlatformService ${name}: Berth serves ControlPlanes itself.`);
-  }
-  const queue = new WorkQueue({ name: 'takeover', log, workers: 1, reconcile });
-  await cache.filled(PlatformServices);
-  cache.watch(PlatformServices, leading, ({ key }) => queue.add(key));
-  await queue.run(leading);
-};
+export const keepControlPlaneServiceRetired = controller('takeover', ({ cache, log }: Context) => ({
+  for: PlatformServices,
+  async reconcile(service: PlatformService): Promise<undefined> {
+    if (isTerminating(service) || !servesControlPlanes(service)) return;
+    await cache.delete(PlatformServices, service);
+    log.warn(`Retired PlatformService ${service.metadata.name}: Berth serves ControlPlanes itself.`);
+  },
+}));
 
 /** No Purpose is made up for these: that would open clusters to requests that the Go operator never granted. */
 export async function reportUnmappedPurposes(admin: KubeClient, report: (line: string) => void): Promise<void> {

@@ -1,96 +1,102 @@
 import { type Cluster, Clusters } from '../api/cluster.ts';
 import { type BuiltIn, type ClusterProvider, ClusterProviders } from '../api/cluster-provider.ts';
 import { ClusterRequests } from '../api/cluster-request.ts';
-import { findCondition, withConditions } from '../api/conditions.ts';
+import { findCondition } from '../api/conditions.ts';
 import { Finalizer, Label } from '../api/keys.ts';
 import { isPaused, isTerminating, keyOf } from '../api/meta.ts';
 import { messageOf } from '../kube/errors.ts';
 import { clusterInfo } from '../landscape/cluster-info.ts';
 import { isGivenUp, isStillGranted } from '../landscape/in-use.ts';
 import { cut } from '../landscape/names.ts';
+import type { Change } from '../runtime/cache.ts';
 import { isStale } from '../runtime/cache.ts';
-import { type Outcome, WorkQueue } from '../runtime/queue.ts';
+import type { Controller } from '../runtime/controller.ts';
+import { after, controller } from '../runtime/controller.ts';
+import type { Outcome } from '../runtime/queue.ts';
+import { type Changes, on, onChangeOf } from '../runtime/watch.ts';
 import { setLost } from '../state/lost-clusters.ts';
 import type { State } from '../state/state.ts';
-import type { Driver, DriverFactory, Report } from './driver.ts';
+import type { Driver, Report } from './driver.ts';
 
 /** Takes the Clusters of one built-in provider through their life: finalizer, driver, status, teardown. */
-export function runClusters(
-  builtIn: BuiltIn,
-  createDriver: DriverFactory,
-  state: State,
-  leading: AbortSignal,
-): { driver: Driver; done: Promise<void> } {
-  const { cache, landscape, log } = state;
-  // With any limit on workers, that many clusters that do not answer would delay the rest.
-  const queue = new WorkQueue({ name: builtIn, log, workers: Infinity, reconcile });
-  const driver = createDriver(state, (key) => queue.add(key), leading);
-  /** Clusters that the driver has something for, as they were last seen. */
-  const served = new Map<string, Cluster>();
+export function clusterController(builtIn: BuiltIn, driver: Driver, progress: Changes<string>): Controller<State> {
+  return controller(builtIn, (state: State, { signal: leading }) => {
+    const { cache, landscape, log } = state;
+    /** Clusters that the driver has something for, as they were last seen. */
+    const served = new Map<string, Cluster>();
 
-  async function reconcile(key: string): Promise<Outcome> {
-    let cluster = cache.of(Clusters).get(key);
-    const earlier = served.get(key);
-    if (earlier && earlier.metadata.uid !== cluster?.metadata.uid) {
-      if (driver.remove) await onVanished(key, earlier);
+    async function reconcile(key: string): Promise<Outcome> {
+      let cluster = cache.of(Clusters).get(key);
+      const earlier = served.get(key);
+      if (earlier && earlier.metadata.uid !== cluster?.metadata.uid) {
+        if (driver.remove) await onVanished(key, earlier);
+        served.delete(key);
+      }
+      const provider = cluster && landscape.builtInProviderOf(cluster.spec, builtIn);
+      if (!cluster || isPaused(cluster) || !(provider || served.has(key))) return;
+
+      if (isTerminating(cluster) && !isStillNeeded(cluster) && !isStillGranted(cluster, landscape)) {
+        return tearDown(key, cluster);
+      }
+      if (!isTerminating(cluster)) {
+        cluster = await cache.acknowledgeReconcile(Clusters, cluster);
+        if (driver.remove) cluster = await cache.addFinalizer(Clusters, cluster, Finalizer.provider);
+      }
+      served.set(key, cluster);
+      try {
+        const report = await driver.ensure(cluster);
+        await publish(cluster, provider, report, state);
+        return after(report.againAfterMs);
+      } catch (error) {
+        if (!isStale(error) && !leading.aborted) await publish(cluster, provider, failure(error), state);
+        throw error;
+      }
+    }
+
+    async function tearDown(key: string, cluster: Cluster): Promise<Outcome> {
+      try {
+        await driver.remove?.(cluster);
+      } catch (error) {
+        await publish(cluster, undefined, failure(error), state);
+        throw error;
+      }
       served.delete(key);
+      await cache.removeFinalizer(Clusters, cluster, Finalizer.provider);
+      return undefined;
     }
-    const provider = cluster && landscape.builtInProviderOf(cluster.spec, builtIn);
-    if (!cluster || isPaused(cluster) || !(provider || served.has(key))) return;
 
-    if (isTerminating(cluster) && !isStillNeeded(cluster) && !isStillGranted(cluster, landscape)) {
-      return tearDown(key, cluster);
+    /** It was removed by force, or etcd was restored to a time before it. Only a deletion that was due is carried out. */
+    async function onVanished(key: string, last: Cluster): Promise<void> {
+      if (!cache.of(Clusters).get(key)) await setLost(key, true, state);
+      const wasFree = clusterInfo(last).claims.size === 0 && !isStillGranted(last, landscape);
+      if (isGivenUp(last, landscape) || (isTerminating(last) && wasFree)) return driver.remove?.(last);
+      await driver.leave?.(last);
+      const message = `Cluster ${key} is gone without having been torn down. Berth leaves its data where it is.`;
+      log.warn({ cluster: key }, message);
+      state.events.record(last, { type: 'Warning', reason: 'LeftBehind', message });
     }
-    if (!isTerminating(cluster)) {
-      cluster = await cache.acknowledgeReconcile(Clusters, cluster);
-      if (driver.remove) cluster = await cache.addFinalizer(Clusters, cluster, Finalizer.provider);
-    }
-    served.set(key, cluster);
-    try {
-      const report = await driver.ensure(cluster);
-      await publish(cluster, provider, report, state);
-      return report.againAfterMs === undefined ? undefined : { againAfterMs: report.againAfterMs };
-    } catch (error) {
-      if (!isStale(error) && !leading.aborted) await publish(cluster, provider, failure(error), state);
-      throw error;
-    }
-  }
 
-  async function tearDown(key: string, cluster: Cluster): Promise<Outcome> {
-    try {
-      await driver.remove?.(cluster);
-    } catch (error) {
-      await publish(cluster, undefined, failure(error), state);
-      throw error;
+    function onCluster({ key, object }: Change<Cluster>): string {
+      if (served.get(key)?.metadata.uid === object.metadata.uid) served.set(key, object);
+      return key;
     }
-    served.delete(key);
-    await cache.removeFinalizer(Clusters, cluster, Finalizer.provider);
-    return undefined;
-  }
 
-  /** It was removed by force, or etcd was restored to a time before it. Only a deletion that was due is carried out. */
-  async function onVanished(key: string, last: Cluster): Promise<void> {
-    if (!cache.of(Clusters).get(key)) await setLost(key, true, state);
-    const wasFree = clusterInfo(last).claims.size === 0 && !isStillGranted(last, landscape);
-    if (isGivenUp(last, landscape) || (isTerminating(last) && wasFree)) return driver.remove?.(last);
-    await driver.leave?.(last);
-    const message = `Cluster ${key} is gone without having been torn down. Berth leaves its data where it is.`;
-    log.warn({ cluster: key }, message);
-    state.events.record(last, { type: 'Warning', reason: 'LeftBehind', message });
-  }
-
-  cache.watch(Clusters, leading, ({ key, object }) => {
-    if (served.get(key)?.metadata.uid === object.metadata.uid) served.set(key, object);
-    queue.add(key);
+    return {
+      watches: [
+        on(Clusters, onCluster),
+        on(ClusterRequests, ({ object: { status } }) => {
+          const cluster = status?.cluster && landscape.clusters.get(keyOf(status.cluster));
+          return cluster?.terminating && cluster.key;
+        }),
+        on(ClusterProviders, ({ object }) => object.spec.builtIn === builtIn && [...landscape.clusters.keys()]),
+        onChangeOf(progress, (key) => key),
+        ...(driver.watches ?? []),
+      ],
+      // With any limit, that many clusters that do not answer would delay the rest.
+      workers: Infinity,
+      reconcile,
+    };
   });
-  cache.watch(ClusterRequests, leading, ({ object: { status } }) => {
-    const key = status?.cluster && keyOf(status.cluster);
-    if (key && landscape.clusters.get(key)?.terminating) queue.add(key);
-  });
-  cache.watch(ClusterProviders, leading, ({ object }) => {
-    if (object.spec.builtIn === builtIn) for (const key of landscape.clusters.keys()) queue.add(key);
-  });
-  return { driver, done: queue.run(leading) };
 }
 
 /** Like openMCP's providers, wait for every other finalizer: its owner may need the cluster to clean up. */
@@ -119,13 +125,13 @@ async function publish(
   const cluster = labelled ? given : await cache.patch(Clusters, given, { metadata: { labels } });
 
   const observed = { type: 'Ready', status: ready ? 'True' : 'False', reason, message } as const;
-  await cache.setStatus(Clusters, cluster, {
+  const status = {
     phase: isTerminating(cluster) ? 'Terminating' : ready ? 'Ready' : 'Progressing',
     observedGeneration: cluster.metadata.generation,
-    conditions: withConditions(cluster.status?.conditions, [observed, ...conditions], new Date()),
     ...(endpoints && { endpoints }),
     ...(providerStatus && { providerStatus }),
-  });
+  };
+  await cache.setStatus(Clusters, cluster, status, observed, ...conditions);
   if (findCondition(cluster.status?.conditions, 'Ready')?.reason !== reason) {
     events.record(cluster, { type: ready || reason === 'Starting' ? 'Normal' : 'Warning', reason, message });
   }

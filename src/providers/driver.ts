@@ -4,6 +4,7 @@ import type { Observation } from '../api/conditions.ts';
 import { FORMER_UID } from '../api/deletion.ts';
 import type { OidcAccess } from '../api/rights.ts';
 import type { Connection } from '../kube/connection.ts';
+import type { Watch } from '../runtime/watch.ts';
 import type { State } from '../state/state.ts';
 
 /** What a driver sees of one cluster. */
@@ -33,6 +34,8 @@ export interface Leftover {
 
 /** The part of a built-in provider that is particular to its sort of cluster. */
 export interface Driver {
+  /** What else bears on its Clusters. */
+  readonly watches?: Watch[];
   /** The Kubernetes versions that it can run. Empty when that is not its choice. */
   versions(provider: ClusterProvider): Promise<string[]>;
   /** Moves the cluster toward its spec. Long work goes on in the background, and ends with `wake`. */

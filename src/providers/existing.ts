@@ -2,26 +2,24 @@ import { type Cluster, Clusters, PLATFORM_CLUSTER } from '../api/cluster.ts';
 import { keyOf, type ObjectRef } from '../api/meta.ts';
 import type { Connection } from '../kube/connection.ts';
 import { messageOf } from '../kube/errors.ts';
-import { MultiMap } from '../runtime/multi-map.ts';
+import type { Index } from '../runtime/cache.ts';
+import { SecretHeads } from '../runtime/contents.ts';
+import { on } from '../runtime/watch.ts';
 import { connectionIn } from '../state/granted-access.ts';
 import type { DriverFactory, Report } from './driver.ts';
 import { checkHealth } from './health.ts';
 
+const BY_SECRET: Index<Cluster> = {
+  kind: Clusters,
+  keyOf(cluster): string | undefined {
+    const ref = secretRefOf(cluster);
+    return ref && keyOf(ref);
+  },
+};
+
 /** Clusters that someone else runs. Berth reports on them and grants access to them, and never deletes one. */
 export function existingDriver(platform: Connection): DriverFactory {
-  return ({ cache, secrets, namespace }, wake, leading) => {
-    const bySecret = new MultiMap();
-    cache.watch(Clusters, leading, ({ key, next, previous }) => {
-      const [before, after] = [previous, next].map((cluster) => cluster && secretRefOf(cluster));
-      bySecret.delete(before && keyOf(before), key);
-      bySecret.add(after && keyOf(after), key);
-    });
-    const following = secrets.onChange(leading, (key) => {
-      for (const clusterKey of bySecret.get(key)) wake(clusterKey);
-    });
-    // Whoever awaits it gets the failure.
-    following.catch(() => {});
-
+  return ({ cache, secrets, namespace }, _wake, leading) => {
     /** Text says why there is none. */
     async function credentialsOf(cluster: Cluster): Promise<Connection | string> {
       const ref = secretRefOf(cluster);
@@ -29,7 +27,6 @@ export function existingDriver(platform: Connection): DriverFactory {
         if (keyOf(cluster.metadata) === keyOf({ namespace, name: PLATFORM_CLUSTER })) return platform;
         return 'Name a Secret with the key "kubeconfig" in spec.clusterConfigs[0].name.';
       }
-      await following;
       const secret = await secrets.get(ref);
       if (!secret) return `Secret ${keyOf(ref)} does not exist. Create it with the key "kubeconfig".`;
       try {
@@ -40,6 +37,8 @@ export function existingDriver(platform: Connection): DriverFactory {
     }
 
     return {
+      watches: [on(SecretHeads, ({ key }) => cache.lookUp(BY_SECRET, key))],
+
       versions: async (): Promise<string[]> => [],
 
       async ensure(cluster: Cluster): Promise<Report> {

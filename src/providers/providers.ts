@@ -1,6 +1,7 @@
 import type { Connection } from '../kube/connection.ts';
 import type { Images } from '../landscape/sets/values.ts';
-import type { Controller } from '../state/state.ts';
+import type { Controller } from '../runtime/controller.ts';
+import type { State } from '../state/state.ts';
 import { builtInProvider } from './built-in.ts';
 import { existingDriver } from './existing.ts';
 import { HostedDriver } from './hosted/driver.ts';
@@ -16,11 +17,14 @@ export function builtInProviders(
   options: ProviderOptions,
   platform: Connection,
   images: Images,
-): Record<string, Controller> {
+): Record<string, Controller<State>> {
   const local = { dir: options.clustersDir, maxClusters: options.maxLocalClusters };
   return {
     existing: builtInProvider('existing', existingDriver(platform)),
-    hosted: builtInProvider('hosted', (...parts) => new HostedDriver(Boolean(images.berth), ...parts)),
+    hosted: builtInProvider(
+      'hosted',
+      (state, _wake, leading) => new HostedDriver(Boolean(images.berth), state, leading),
+    ),
     kind: builtInProvider('kind', (state, wake, leading) => new KindDriver(options.clustersDir, state, wake, leading)),
     local: builtInProvider('local', (state, wake) => new LocalDriver(local, state, wake)),
   };

@@ -1,11 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
+import type { Condition, Observation } from '../api/conditions.ts';
+import { withConditions } from '../api/conditions.ts';
 import { Annotation } from '../api/keys.ts';
+import type { ObjectRef } from '../api/meta.ts';
 import { hasFinalizer, type Kind, type KubeObject, keyOf } from '../api/meta.ts';
 import { onAbort } from '../kube/abort.ts';
-import type { KubeClient } from '../kube/client.ts';
+import type { KubeClient, Scope } from '../kube/client.ts';
 import { isAlreadyExists, isConflict, isNotFound } from '../kube/errors.ts';
+import type { Clock } from './clock.ts';
+import { systemClock } from './clock.ts';
 import { type ChangeHandler, Informer } from './informer.ts';
+import { MultiMap } from './multi-map.ts';
 
 export interface Change<T> {
   key: string;
@@ -21,18 +27,50 @@ export interface Patch {
   status?: object;
 }
 
+/** A kind of which only some objects, or only parts of them, are followed. */
+export interface Narrowed<T extends KubeObject> extends Kind<T> {
+  narrowing?: Scope & { transform?: (object: T) => T };
+}
+
+export function only<T extends KubeObject>(kind: Kind<T>, narrowing: Narrowed<T>['narrowing']): Narrowed<T> {
+  return { ...kind, narrowing };
+}
+
+export function named<T extends KubeObject>(kind: Kind<T>, { namespace, name }: ObjectRef): Narrowed<T> {
+  return only(kind, { namespace, fieldSelector: `metadata.name=${name}` });
+}
+
+/** A way to look cached objects up by something other than their name. Declare each once: it is known by identity. */
+export interface Index<T extends KubeObject> {
+  kind: Kind<T>;
+  keyOf(object: T): string | undefined;
+}
+
+interface Entry {
+  informer: Informer<KubeObject>;
+  filled: Promise<void>;
+  indexes: Map<Index<KubeObject>, MultiMap>;
+}
+
 /**
  * One informer for each kind, shared by everything in the process. Writes go through it and show in it at once,
  * so nobody acts twice on what they have already changed.
  */
 export class Cache {
-  readonly #informers = new Map<Kind, { informer: Informer<KubeObject>; filled: Promise<void> }>();
+  readonly #entries = new Map<string, Entry>();
+  readonly #entryOf = new WeakMap<Kind, Entry>();
+  readonly #client: KubeClient;
+  readonly #log: Logger;
+  readonly #clock: Clock;
 
   constructor(
-    private readonly client: KubeClient,
-    private readonly log: Logger,
+    { client, log, clock = systemClock }: { client: KubeClient; log: Logger; clock?: Clock },
     private readonly signal: AbortSignal,
-  ) {}
+  ) {
+    this.#client = client;
+    this.#log = log;
+    this.#clock = clock;
+  }
 
   /** The first call for a kind starts watching it. Read only after `filled`. */
   of<T extends KubeObject>(kind: Kind<T>): Informer<T> {
@@ -41,6 +79,18 @@ export class Cache {
 
   async filled(...kinds: Kind[]): Promise<void> {
     await Promise.all(kinds.map((kind) => this.#entry(kind).filled));
+  }
+
+  lookUp<T extends KubeObject>(index: Index<T>, key: string | undefined): T[] {
+    const { indexes } = this.#entry(index.kind);
+    const informer = this.of(index.kind);
+    let keys = indexes.get(index);
+    if (!keys) {
+      keys = new MultiMap();
+      for (const object of informer.values()) keys.add(index.keyOf(object), keyOf(object.metadata));
+      indexes.set(index, keys);
+    }
+    return keys.get(key).flatMap((one) => informer.get(one) ?? []);
   }
 
   /** Calls `handler` for each object that is there, and then for each change until `signal` aborts. */
@@ -55,7 +105,7 @@ export class Cache {
   }
 
   create<T extends KubeObject>(kind: Kind<T>, object: T): Promise<T> {
-    return this.#write(kind, object, this.client.create(kind, object));
+    return this.#write(kind, object, this.#client.create(kind, object));
   }
 
   /** Creates an object unless one of that name exists. */
@@ -66,21 +116,34 @@ export class Cache {
   }
 
   replace<T extends KubeObject>(kind: Kind<T>, object: T): Promise<T> {
-    return this.#write(kind, object, this.client.replace(kind, object));
+    return this.#write(kind, object, this.#client.replace(kind, object));
   }
 
   /** A merge patch that applies only to the version of `object` that was read. */
   patch<T extends KubeObject>(kind: Kind<T>, object: T, patch: Patch, subresource?: string): Promise<T> {
     const metadata = { ...patch.metadata, resourceVersion: object.metadata.resourceVersion };
-    return this.#write(kind, object, this.client.patch(kind, object.metadata, { ...patch, metadata }, { subresource }));
+    return this.#write(
+      kind,
+      object,
+      this.#client.patch(kind, object.metadata, { ...patch, metadata }, { subresource }),
+    );
   }
 
-  /** Sets these fields of the status and leaves the rest. Writes nothing when they are already so. */
-  async setStatus<T extends KubeObject & { status?: object }>(
+  /** Deletes this very object, and no later one of its name. */
+  async delete(kind: Kind, { metadata }: KubeObject): Promise<void> {
+    await this.#client.delete(kind, metadata, { uid: metadata.uid });
+    await this.of(kind).refresh(metadata);
+  }
+
+  /** Sets these fields of the status and the observed conditions, and leaves the rest. Writes nothing when they are already so. */
+  async setStatus<T extends KubeObject & { status?: { conditions?: Condition[] } }>(
     kind: Kind<T>,
     object: T,
-    status: Partial<NonNullable<T['status']>>,
+    fields: Partial<NonNullable<T['status']>>,
+    ...observed: Observation[]
   ): Promise<T> {
+    const conditions = withConditions(object.status?.conditions, observed, new Date(this.#clock.now()));
+    const status = observed.length > 0 ? { ...fields, conditions } : fields;
     const current: Record<string, unknown> = { ...object.status };
     const changed = Object.entries(status).filter(([field, value]) => !isDeepStrictEqual(current[field], value));
     if (changed.length === 0) return object;
@@ -117,16 +180,31 @@ export class Cache {
     }
   }
 
-  #entry(kind: Kind): { informer: Informer<KubeObject>; filled: Promise<void> } {
-    let entry = this.#informers.get(kind);
+  #entry(kind: Narrowed<KubeObject>): Entry {
+    let entry = this.#entryOf.get(kind);
     if (!entry) {
-      const informer = new Informer(this.client, kind, { log: this.log });
-      entry = { informer, filled: informer.start(this.signal) };
-      // Whoever awaits `filled` gets the failure.
-      entry.filled.catch(() => {});
-      this.#informers.set(kind, entry);
+      const id = JSON.stringify([kind.apiVersion, kind.plural, kind.metadataOnly, kind.narrowing]);
+      entry = this.#entries.get(id) ?? this.#start(kind);
+      this.#entries.set(id, entry);
+      this.#entryOf.set(kind, entry);
     }
     return entry;
+  }
+
+  #start(kind: Narrowed<KubeObject>): Entry {
+    const informer = new Informer(this.#client, kind, { log: this.#log, ...kind.narrowing });
+    const indexes: Entry['indexes'] = new Map();
+    // The first handler, so that every other finds the indexes up to date.
+    informer.onChange((next, previous) => {
+      for (const [index, keys] of indexes) {
+        if (previous) keys.delete(index.keyOf(previous), keyOf(previous.metadata));
+        if (next) keys.add(index.keyOf(next), keyOf(next.metadata));
+      }
+    });
+    const filled = informer.start(this.signal);
+    // Whoever awaits `filled` gets the failure.
+    filled.catch(() => {});
+    return { informer, filled, indexes };
   }
 }
 

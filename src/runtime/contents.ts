@@ -3,12 +3,15 @@ import { type Kind, type KubeObject, keyOf, type ObjectRef } from '../api/meta.t
 import type { KubeClient } from '../kube/client.ts';
 import type { Cache } from './cache.ts';
 
+/** To watch for changes to the contents. */
+export const SecretHeads: Kind = { ...Secrets, metadataOnly: true };
+export const ConfigMapHeads: Kind = { ...ConfigMaps, metadataOnly: true };
+
 /**
  * Secrets or ConfigMaps. Providers' Secrets carry no label to select by, and a platform cluster may hold gigabytes of
  * others, so only metadata is watched. An object is read when someone asks for it, and kept until it changes.
  */
 export class Contents<T extends KubeObject> {
-  readonly #heads: Kind;
   readonly #read = new Map<string, T>();
   /** By key and watched version. Many clusters ask for one source at once, and must not each hold a copy. */
   readonly #reading = new Map<string, Promise<T | undefined>>();
@@ -16,28 +19,21 @@ export class Contents<T extends KubeObject> {
 
   constructor(
     private readonly kind: Kind<T>,
+    private readonly heads: Kind,
     private readonly client: KubeClient,
     private readonly cache: Cache,
-  ) {
-    this.#heads = { ...kind, metadataOnly: true };
-  }
+  ) {}
 
   /** As fresh as the watch, except that what the watch does not know is asked for live. */
   async get(ref: ObjectRef): Promise<T | undefined> {
     await this.#follow();
     const key = keyOf(ref);
-    const version = (): string | undefined => this.cache.of(this.#heads).get(key)?.metadata.resourceVersion;
+    const version = (): string | undefined => this.cache.of(this.heads).get(key)?.metadata.resourceVersion;
     const known = this.#read.get(key);
     if (known && known.metadata.resourceVersion === version()) return known;
     const live = await this.#fetch(ref, version());
     if (live && live.metadata.resourceVersion === version()) this.#read.set(key, live);
     return live;
-  }
-
-  /** Resolves once `listener` is told the key of each object that changes or goes, until `signal` aborts. */
-  async onChange(signal: AbortSignal, listener: (key: string, head: KubeObject) => void): Promise<void> {
-    await this.#follow();
-    this.cache.watch(this.#heads, signal, ({ key, object }) => listener(key, object));
   }
 
   #fetch(ref: ObjectRef, watchedVersion: string | undefined): Promise<T | undefined> {
@@ -49,8 +45,8 @@ export class Contents<T extends KubeObject> {
   }
 
   #follow(): Promise<void> {
-    this.#following ??= this.cache.filled(this.#heads).then(() => {
-      this.cache.of(this.#heads).onChange((_next, previous) => previous && this.#read.delete(keyOf(previous.metadata)));
+    this.#following ??= this.cache.filled(this.heads).then(() => {
+      this.cache.of(this.heads).onChange((_next, previous) => previous && this.#read.delete(keyOf(previous.metadata)));
     });
     return this.#following;
   }
@@ -60,5 +56,8 @@ export function contentsOf(
   client: KubeClient,
   cache: Cache,
 ): { secrets: Contents<Secret>; configMaps: Contents<ConfigMap> } {
-  return { secrets: new Contents(Secrets, client, cache), configMaps: new Contents(ConfigMaps, client, cache) };
+  return {
+    secrets: new Contents(Secrets, SecretHeads, client, cache),
+    configMaps: new Contents(ConfigMaps, ConfigMapHeads, client, cache),
+  };
 }

@@ -4,6 +4,7 @@ import { pause } from '../kube/abort.ts';
 import type { KubeClient, Scope } from '../kube/client.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import type { CallOptions } from '../kube/transport.ts';
+import { delayAfter } from './backoff.ts';
 import { type Change, Store, slim } from './store.ts';
 
 export interface InformerOptions<T = KubeObject> extends Scope {
@@ -19,8 +20,7 @@ export interface InformerOptions<T = KubeObject> extends Scope {
 
 export type ChangeHandler<T> = (next: T | undefined, previous: T | undefined) => void;
 
-const FIRST_RETRY_MS = 100;
-const LAST_RETRY_MS = 5_000;
+const RETRY = { firstMs: 100, lastMs: 5000 };
 
 /** A cache of one kind, kept current by a watch. Its objects are shared: never change one. */
 export class Informer<T extends KubeObject> {
@@ -161,7 +161,7 @@ export class Informer<T extends KubeObject> {
     // Watches break in the ordinary run of things. It is news when the next attempt fails too.
     const level = this.#failures === 0 ? 'debug' : 'warn';
     this.#log[level]({ error: messageOf(error) }, 'Cannot follow changes; will retry');
-    const delay = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LAST_RETRY_MS);
+    const delay = delayAfter(this.#failures++, RETRY);
     await pause(delay * (0.5 + Math.random() / 2), signal);
   }
 

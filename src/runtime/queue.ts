@@ -1,6 +1,7 @@
 import type { Logger } from 'pino';
 import { aborted } from '../kube/abort.ts';
 import { isConflict } from '../kube/errors.ts';
+import { delayAfter } from './backoff.ts';
 
 export type Outcome = undefined | { againAfterMs: number };
 
@@ -11,8 +12,7 @@ export interface WorkQueueOptions {
   reconcile: (key: string) => Promise<Outcome>;
 }
 
-const FIRST_RETRY_MS = 10;
-const LAST_RETRY_MS = 30_000;
+const RETRY = { firstMs: 10, lastMs: 30_000 };
 /** Node fires a longer timer at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -115,7 +115,7 @@ export class WorkQueue {
       if (outcome) this.addAfter(key, outcome.againAfterMs);
     } catch (err) {
       const failures = this.#failures.get(key) ?? 0;
-      const retryMs = Math.min(FIRST_RETRY_MS * 2 ** failures, LAST_RETRY_MS);
+      const retryMs = delayAfter(failures, RETRY);
       this.#failures.set(key, failures + 1);
       this.addAfter(key, retryMs);
       const expected = isConflict(err) || (this.#running?.aborted && err === this.#running.reason);

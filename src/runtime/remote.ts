@@ -1,6 +1,10 @@
-import { Deadline, unlessAborted } from '../kube/abort.ts';
+import { Deadline, onAbort, unlessAborted } from '../kube/abort.ts';
 import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
+import type { Context } from './context.ts';
+import { contextFor } from './context.ts';
+import type { Controller } from './controller.ts';
+import { scoped } from './task.ts';
 
 /** Makes a few calls to another cluster, and hangs up when they end, take too long, or `leading` aborts. */
 export async function visit<T>(
@@ -20,4 +24,22 @@ export async function visit<T>(
     deadline.end();
     await client.close();
   }
+}
+
+/** Runs a controller against another cluster, on a connection and a cache that end with it. */
+export function runAgainst(
+  connection: Connection,
+  { log, clock }: Pick<Context, 'log' | 'clock'>,
+  parent: AbortSignal,
+  run: Controller,
+): Promise<void> {
+  const client = new KubeClient(connection);
+  let closed: Promise<void> | undefined;
+  return scoped(parent, (signal) => {
+    // Closing fails the calls in flight, so that a cluster that hangs does not hold up a shutdown.
+    onAbort(signal, () => {
+      closed = client.close();
+    });
+    return run(contextFor(client, log, signal, clock), signal);
+  }).finally(() => closed);
 }

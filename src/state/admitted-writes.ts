@@ -1,10 +1,10 @@
 import { Clusters } from '../api/cluster.ts';
 import { ClusterProviders } from '../api/cluster-provider.ts';
 import { isA, isTerminating, type Kind, type KubeObject, type ObjectRef, refOf } from '../api/meta.ts';
-import { onAbort } from '../kube/abort.ts';
 import { clusterInfo } from '../landscape/cluster-info.ts';
 import type { Landscape } from '../landscape/landscape.ts';
 import type { Cache } from '../runtime/cache.ts';
+import { Changes } from '../runtime/watch.ts';
 import { CREATE_MS } from './holds.ts';
 
 const PATIENCE_MS = 1000;
@@ -30,9 +30,10 @@ interface Pending extends Write {
  * objects of one file see each other however far the watch lags.
  */
 export class AdmittedWrites {
+  /** Tells of each write that gives up its place without having been seen. */
+  readonly expired = new Changes();
   readonly #pending = new Map<string, Pending>();
   readonly #awaited = new Set<Pending>();
-  readonly #listeners = new Set<() => void>();
 
   constructor(
     private readonly cache: Cache,
@@ -72,12 +73,6 @@ export class AdmittedWrites {
     if (pending && this.#isShown(pending)) this.#forget(id);
   }
 
-  /** Tells `listener` of each write that gives up its place without having been seen, until `signal` aborts. */
-  onExpiry(signal: AbortSignal, listener: () => void): void {
-    this.#listeners.add(listener);
-    onAbort(signal, () => this.#listeners.delete(listener));
-  }
-
   /** Resolves once the cache shows the writes that `matter`, or a live read has had the last word on them. */
   async settled(matter: (write: Write) => boolean): Promise<void> {
     if (this.#awaited.size > 0) await Promise.all([...this.#awaited].filter(matter).map((write) => write.settled));
@@ -95,7 +90,7 @@ export class AdmittedWrites {
   async #losePatience(id: string, pending: Pending): Promise<void> {
     const expire = (): void => {
       this.#forget(id);
-      for (const listener of this.#listeners) listener();
+      this.expired.tell();
     };
     pending.timer = setTimeout(expire, CREATE_MS - PATIENCE_MS).unref();
     await this.readLive(pending.kind, refOf(pending.key));

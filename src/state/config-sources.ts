@@ -3,10 +3,11 @@ import { keyOf, type NamespacedName } from '../api/meta.ts';
 import { listFiles } from '../documents/files.ts';
 import { Meter, SETTINGS_LIMITS } from '../documents/limits.ts';
 import { type Document, readDocumentFiles, readDocuments } from '../documents/reader.ts';
+import { onAbort } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { messageOf } from '../kube/errors.ts';
 import { type Config, parseConfig } from '../landscape/config/parse.ts';
-import { Informer } from '../runtime/informer.ts';
+import { named } from '../runtime/cache.ts';
 import type { State } from './state.ts';
 import { filesInConfigMap } from './stored-files.ts';
 
@@ -36,8 +37,8 @@ export async function readConfigFiles(paths: readonly string[]): Promise<Config>
 
 /** Keeps `state.config` at the ConfigMap's last good contents until `signal` aborts. */
 export async function followConfigMap(state: State, name: string, signal: AbortSignal): Promise<void> {
-  const { client, namespace, config, events, log } = state;
-  const informer = new Informer(client, ConfigMaps, { namespace, fieldSelector: `metadata.name=${name}`, log });
+  const { cache, namespace, config, events, log } = state;
+  const kind = named(ConfigMaps, { namespace, name });
   const reload = (configMap: ConfigMap | undefined): void => {
     try {
       if (config.load(configIn({ namespace, name }, configMap))) log.info({ configMap: name }, 'Reloaded the config');
@@ -47,9 +48,9 @@ export async function followConfigMap(state: State, name: string, signal: AbortS
       if (configMap) events.record(configMap, { type: 'Warning', reason: 'InvalidConfig', message });
     }
   };
-  await informer.start(signal);
-  informer.onChange(reload);
-  reload(informer.get(keyOf({ namespace, name })));
+  await cache.filled(kind);
+  onAbort(signal, cache.of(kind).onChange(reload));
+  reload(cache.of(kind).get(keyOf({ namespace, name })));
 }
 
 /** Each key is a source, in name order. */

@@ -18,7 +18,7 @@ const GATHER_MS = 250;
 export async function* followSnapshots(client: KubeClient, log: Logger, signal: AbortSignal): AsyncGenerator<Snapshot> {
   const following = new AbortController();
   onAbort(signal, () => following.abort());
-  const cache = new Cache(client, log, following.signal);
+  const cache = new Cache({ client, log }, following.signal);
   const landscape = new Landscape();
   let changed = true;
   for (const kind of [...INDEXED_KINDS, ResourceSyncs]) {

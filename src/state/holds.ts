@@ -1,11 +1,11 @@
 import { ClusterRequests } from '../api/cluster-request.ts';
 import { namespacedName } from '../api/meta.ts';
-import { onAbort } from '../kube/abort.ts';
 import type { ClusterInfo } from '../landscape/cluster-info.ts';
 import { Counts } from '../landscape/counts.ts';
 import type { Landscape } from '../landscape/landscape.ts';
 import { outlineOf, type RequestInfo } from '../landscape/request-info.ts';
 import type { Cache } from '../runtime/cache.ts';
+import { Changes } from '../runtime/watch.ts';
 
 /** The API server gives up on a create after 34 s, so a request that has not shown by then never will. */
 export const CREATE_MS = 40_000;
@@ -24,10 +24,11 @@ const MAX_HOLDS_PER_NAMESPACE = 500;
  * a quota, and nobody may keep room from others with requests that are never stored.
  */
 export class Holds {
+  /** Tells the cluster of each hold that ends. */
+  readonly released = new Changes<string>();
   readonly #timers = new Map<string, NodeJS.Timeout[]>();
   readonly #open = new Counts();
   readonly #failures = new Counts();
-  readonly #listeners = new Set<(clusterKey: string) => void>();
 
   constructor(
     private readonly landscape: Landscape,
@@ -53,7 +54,7 @@ export class Holds {
   /** Gives the room back. The clock of that name runs on, so that retries cannot keep a hold for ever. */
   free(requestKey: string): void {
     const clusterKey = this.landscape.release(requestKey);
-    if (clusterKey) for (const listener of this.#listeners) listener(clusterKey);
+    if (clusterKey) this.released.tell(clusterKey);
   }
 
   /** The request is stored, or never will be. */
@@ -61,12 +62,6 @@ export class Holds {
     for (const timer of this.#timers.get(requestKey) ?? []) clearTimeout(timer);
     if (this.#timers.delete(requestKey)) this.#open.add(namespacedName(requestKey).namespace, -1);
     this.free(requestKey);
-  }
-
-  /** Tells `listener` of each hold that ends, until `signal` aborts. */
-  onRelease(signal: AbortSignal, listener: (clusterKey: string) => void): void {
-    this.#listeners.add(listener);
-    onAbort(signal, () => this.#listeners.delete(listener));
   }
 
   #startClock(key: string): void {

@@ -6,9 +6,11 @@ import { readDocuments } from '../documents/reader.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { messageOf } from '../kube/errors.ts';
 import { type Config, parseConfig } from '../landscape/config/parse.ts';
-import { type Outcome, WorkQueue } from '../runtime/queue.ts';
+import type { Controller } from '../runtime/controller.ts';
+import { controller } from '../runtime/controller.ts';
+import { atStart, onChangeOf } from '../runtime/watch.ts';
 import { type ConfigSources, readConfig } from './config-sources.ts';
-import type { Controller } from './state.ts';
+import type { State } from './state.ts';
 
 // The webhooks fail closed, so a slip in the config must not keep a replica from starting.
 
@@ -31,18 +33,14 @@ export async function configOrLastGood(
   }
 }
 
-export function keepLastGoodConfig(sources: ConfigSources): Controller {
-  return ({ client, config, namespace, log }, leading) => {
-    async function reconcile(name: string): Promise<Outcome> {
+export function keepLastGoodConfig(sources: ConfigSources): Controller<State> {
+  return controller('last-good-config', ({ client, config, namespace }: State) => ({
+    watches: [atStart(), onChangeOf(config)],
+    async reconcile(): Promise<undefined> {
       const data = { source: flagOf(sources), config: JSON.stringify(config.merged) };
-      await client.apply(ConfigMaps, { ...headOf(ConfigMaps, { namespace, name }), data });
-      return undefined;
-    }
-    const queue = new WorkQueue({ name: 'last-good-config', log, workers: 1, reconcile });
-    config.onChange(leading, () => queue.add(LAST_GOOD));
-    queue.add(LAST_GOOD);
-    return queue.run(leading);
-  };
+      await client.apply(ConfigMaps, { ...headOf(ConfigMaps, { namespace, name: LAST_GOOD }), data });
+    },
+  }));
 }
 
 function flagOf({ configmapName, config = [] }: ConfigSources): string {

@@ -1,12 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DEFAULT_CONFIG, type OperatorConfig } from '../api/operator-config.ts';
 import type { Purpose } from '../api/purpose.ts';
-import { onAbort } from '../kube/abort.ts';
 import type { Config } from '../landscape/config/parse.ts';
+import { Changes } from '../runtime/watch.ts';
 
 /** The last good configuration. Read `current` at each use: a reload replaces it. */
-export class LiveConfig {
-  readonly #listeners = new Set<() => void>();
+export class LiveConfig extends Changes {
   #current: OperatorConfig = DEFAULT_CONFIG;
   #purposes: readonly Purpose[] = [];
   #merged: unknown;
@@ -35,11 +34,6 @@ export class LiveConfig {
 
   set(config: OperatorConfig): void {
     this.#current = config;
-    for (const listener of this.#listeners) listener();
-  }
-
-  onChange(signal: AbortSignal, listener: () => void): void {
-    this.#listeners.add(listener);
-    onAbort(signal, () => this.#listeners.delete(listener));
+    this.tell();
   }
 }

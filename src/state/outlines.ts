@@ -3,12 +3,13 @@ import { headOf } from '../api/definition.ts';
 import { BERTH, DEFAULT_NAMESPACE } from '../api/install.ts';
 import { type Kind, type KubeObject, keyOf, type NamespacedName } from '../api/meta.ts';
 import { ClusterRoleBindings } from '../api/rbac.ts';
-import { unlessAborted } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
 import { OUTLINED_KINDS, outlineOf } from '../landscape/outline.ts';
-import { WorkQueue } from '../runtime/queue.ts';
-import type { Controller } from './state.ts';
+import { ConfigMapHeads } from '../runtime/contents.ts';
+import { controller } from '../runtime/controller.ts';
+import { atStart, EVERYTHING, on } from '../runtime/watch.ts';
+import type { State } from './state.ts';
 
 // RBAC cannot hide a field. So auditors may not read sets and providers, and Berth publishes their outlines instead.
 
@@ -22,9 +23,8 @@ export function isOutline(object: KubeObject): boolean {
   return outlines.has(object);
 }
 
-export const publishOutlines: Controller = async ({ namespace, client, cache, configMaps, log }, leading) => {
+export const publishOutlines = controller('outlines', ({ namespace, client, cache, configMaps }: State) => {
   const ref = { namespace, name: OUTLINES };
-  const queue = new WorkQueue({ name: 'outlines', log, workers: 1, reconcile });
 
   function textOf(kind: Kind): string {
     const objects = cache.of(kind).values();
@@ -39,17 +39,9 @@ export const publishOutlines: Controller = async ({ namespace, client, cache, co
     await client.apply(ConfigMaps, { ...headOf(ConfigMaps, ref), data });
   }
 
-  const started = Promise.all([
-    cache.filled(...OUTLINED_KINDS),
-    configMaps.onChange(leading, (key) => key === keyOf(ref) && queue.add(OUTLINES)),
-  ]);
-  await unlessAborted(started, leading).catch((error: unknown) => {
-    if (!leading.aborted) throw error;
-  });
-  for (const kind of OUTLINED_KINDS) cache.watch(kind, leading, () => queue.add(OUTLINES));
-  queue.add(OUTLINES);
-  await queue.run(leading);
-};
+  const published = on(ConfigMapHeads, ({ key }) => key === keyOf(ref) && EVERYTHING);
+  return { watches: [atStart(), published, ...OUTLINED_KINDS.map((kind) => on(kind))], reconcile };
+});
 
 /** The outlines, for a caller whose read of `kind` failed with `error`. Rethrows unless they can stand in. */
 export async function findOutlines(client: KubeClient, kind: Kind, error: unknown): Promise<ConfigMap> {

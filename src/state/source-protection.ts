@@ -1,15 +1,18 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Logger } from 'pino';
 import { AdmissionPolicies, AdmissionPolicyBindings } from '../api/admission-policy.ts';
 import { headOf } from '../api/definition.ts';
 import type { Kind } from '../api/meta.ts';
 import { type ResourceSet, ResourceSets } from '../api/resource-set.ts';
-import { unlessAborted } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { SOURCE_POLICY, sourcePolicy } from '../landscape/sets/source-policy.ts';
-import type { Cache } from '../runtime/cache.ts';
-import { Informer } from '../runtime/informer.ts';
-import { type Outcome, WorkQueue } from '../runtime/queue.ts';
+import type { Cache, Change } from '../runtime/cache.ts';
+import { named } from '../runtime/cache.ts';
+import type { Context } from '../runtime/context.ts';
+import type { Controller } from '../runtime/controller.ts';
+import { after, controller, done } from '../runtime/controller.ts';
+import type { Outcome } from '../runtime/queue.ts';
+import type { Targets } from '../runtime/watch.ts';
+import { atStart, EVERYTHING, on } from '../runtime/watch.ts';
 
 /** An API server reloads its admission policies once a second, and does not tell when it has. */
 const POLICY_RELOAD_MS = 1200;
@@ -17,6 +20,9 @@ const POLICY_RELOAD_MS = 1200;
 const ARRIVAL_MS = 40_000;
 
 const REF = { name: SOURCE_POLICY };
+const OWN_KINDS = [AdmissionPolicies, AdmissionPolicyBindings].map((kind: Kind) =>
+  named({ ...kind, metadataOnly: true }, REF),
+);
 const BINDING = {
   ...headOf(AdmissionPolicyBindings, REF),
   spec: { policyName: SOURCE_POLICY, validationActions: ['Deny'] },
@@ -33,7 +39,6 @@ export class SourceProtection {
   constructor(
     private readonly client: KubeClient,
     private readonly cache: Cache,
-    private readonly log: Logger,
   ) {}
 
   /** For admission. The policy covers the set's sources before the set is stored, so no change slips in behind it. */
@@ -49,33 +54,22 @@ export class SourceProtection {
     await this.#reloads.get(set);
   }
 
-  /** Follows the stored sets, and repairs the policy, until `signal` aborts. */
-  async keep(signal: AbortSignal): Promise<void> {
-    const { client, cache, log } = this;
-    const scope = { log, fieldSelector: `metadata.name=${SOURCE_POLICY}` };
-    const informers = [AdmissionPolicies, AdmissionPolicyBindings].map(
-      (kind: Kind) => new Informer(client, { ...kind, metadataOnly: true }, scope),
-    );
-    const reconcile = async (): Promise<Outcome> => {
-      const exists = informers.some((informer) => informer.values().length > 0);
+  /** Follows the stored sets, and repairs the policy. */
+  readonly keep: Controller = controller('source-policy', ({ cache }: Context) => ({
+    watches: [atStart(), ...OWN_KINDS.map((kind) => on(kind)), on(ResourceSets, (change) => this.#onSet(change))],
+    reconcile: async (): Promise<Outcome> => {
+      const exists = OWN_KINDS.some((kind) => cache.of(kind).values().length > 0);
       if (exists || sourcePolicy(this.#sets())) await this.#write();
-      return this.#arriving.size > 0 ? { againAfterMs: ARRIVAL_MS } : undefined;
-    };
-    const queue = new WorkQueue({ name: 'source-policy', log, workers: 1, reconcile });
-    const started = Promise.all([cache.filled(ResourceSets), ...informers.map((informer) => informer.start(signal))]);
-    await unlessAborted(started, signal).catch((error: unknown) => {
-      if (!signal.aborted) throw error;
-    });
-    for (const informer of informers) informer.onChange(() => queue.add(SOURCE_POLICY));
-    cache.watch(ResourceSets, signal, ({ key, object, previous }) => {
-      const admitted = this.#arriving.get(key)?.set.metadata;
-      if (admitted && admitted.uid === object.metadata.uid && admitted.generation === object.metadata.generation) {
-        this.#arriving.delete(key);
-      }
-      if (object.spec.from || previous?.spec.from) queue.add(SOURCE_POLICY);
-    });
-    queue.add(SOURCE_POLICY);
-    await queue.run(signal);
+      return this.#arriving.size > 0 ? after(ARRIVAL_MS) : done;
+    },
+  }));
+
+  #onSet({ key, object, previous }: Change<ResourceSet>): Targets {
+    const admitted = this.#arriving.get(key)?.set.metadata;
+    if (admitted && admitted.uid === object.metadata.uid && admitted.generation === object.metadata.generation) {
+      this.#arriving.delete(key);
+    }
+    return Boolean(object.spec.from ?? previous?.spec.from) && EVERYTHING;
   }
 
   #sets(): ResourceSet[] {

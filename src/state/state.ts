@@ -5,9 +5,10 @@ import { onAbort } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { INDEXED_KINDS, index, unindex } from '../landscape/indexing.ts';
 import { Landscape } from '../landscape/landscape.ts';
-import { Cache } from '../runtime/cache.ts';
+import type { Clock } from '../runtime/clock.ts';
 import { type Contents, contentsOf } from '../runtime/contents.ts';
-import { EventRecorder } from '../runtime/events.ts';
+import type { Context } from '../runtime/context.ts';
+import { contextFor } from '../runtime/context.ts';
 import { AdmittedWrites } from './admitted-writes.ts';
 import { Holds } from './holds.ts';
 import { LiveConfig } from './live-config.ts';
@@ -15,11 +16,9 @@ import { explainMissingKinds } from './snapshot.ts';
 import { SourceProtection } from './source-protection.ts';
 
 /** What the webhooks and controllers of one process share. */
-export interface State {
+export interface State extends Context {
   /** Berth's own namespace. */
   namespace: string;
-  client: KubeClient;
-  cache: Cache;
   landscape: Landscape;
   holds: Holds;
   admitted: AdmittedWrites;
@@ -27,18 +26,14 @@ export interface State {
   configMaps: Contents<ConfigMap>;
   sourceProtection: SourceProtection;
   config: LiveConfig;
-  events: EventRecorder;
-  log: Logger;
 }
-
-/** Works for as long as this replica holds the Lease, and resolves once it has stopped. */
-export type Controller = (state: State, leading: AbortSignal) => Promise<void>;
 
 export interface StateOptions {
   namespace: string;
   client: KubeClient;
   log: Logger;
   holdMs?: number;
+  clock?: Clock;
 }
 
 /** An exception ends at most this late. */
@@ -46,16 +41,17 @@ const CLOCK_MS = 500;
 
 /** Resolves when the landscape is complete, and keeps it current until `signal` aborts. */
 export async function followLandscape(
-  { namespace, client, log, holdMs }: StateOptions,
+  { namespace, client, log, holdMs, clock: given }: StateOptions,
   signal: AbortSignal,
 ): Promise<State> {
-  const cache = new Cache(client, log, signal);
+  const context = contextFor(client, log, signal, given);
+  const { cache, clock } = context;
   const landscape = new Landscape();
   const holds = new Holds(landscape, cache, holdMs);
   const admitted = new AdmittedWrites(cache, landscape);
-  landscape.now = Date.now();
-  const clock = setInterval(() => Object.assign(landscape, { now: Date.now() }), CLOCK_MS).unref();
-  onAbort(signal, () => clearInterval(clock));
+  landscape.now = clock.now();
+  const ticking = setInterval(() => Object.assign(landscape, { now: clock.now() }), CLOCK_MS).unref();
+  onAbort(signal, () => clearInterval(ticking));
   const config = new LiveConfig();
   config.onChange(signal, () => {
     landscape.requestSelector = config.current.scheduler.selectors.requests;
@@ -71,18 +67,14 @@ export async function followLandscape(
     });
   }
   await cache.filled(...INDEXED_KINDS).catch(explainMissingKinds);
-  const events = new EventRecorder(client, { component: 'berth', log });
   return {
+    ...context,
     namespace,
-    client,
-    cache,
     landscape,
     holds,
     admitted,
     ...contentsOf(client, cache),
-    sourceProtection: new SourceProtection(client, cache, log),
+    sourceProtection: new SourceProtection(client, cache),
     config,
-    events,
-    log,
   };
 }

@@ -7,12 +7,12 @@ import { FULL_RIGHTS } from '../api/rights.ts';
 import type { Connection } from '../kube/connection.ts';
 import { messageOf } from '../kube/errors.ts';
 import { ownNamespace } from '../landscape/sets/values.ts';
+import { delayAfter } from '../runtime/backoff.ts';
 import { connectionIn, secretOf } from '../state/granted-access.ts';
 import type { State } from '../state/state.ts';
 import type { Blocked } from './user-cluster.ts';
 
-const FIRST_RENEWAL_MS = 2000;
-const LAST_RENEWAL_MS = 60_000;
+const RENEWAL = { firstMs: 2000, lastMs: 60_000 };
 
 /** Sync's AccessRequest for one cluster. It lives in the cluster's own namespace, out of the tenants' reach. */
 export class Access {
@@ -67,7 +67,7 @@ export class Access {
       const metadata = { annotations: { [Annotation.operation]: 'reconcile' } };
       await this.state.cache.patch(AccessRequests, request, { metadata });
     }
-    const delay = Math.min(FIRST_RENEWAL_MS * 2 ** count, LAST_RENEWAL_MS);
+    const delay = delayAfter(count, RENEWAL);
     this.#renewals = { count: count + 1, nextAt: performance.now() + delay };
     return delay;
   }
@@ -75,8 +75,7 @@ export class Access {
   async giveBack(): Promise<void> {
     const request = this.#request;
     if (!request || isTerminating(request)) return;
-    await this.state.client.delete(AccessRequests, this.#ref, { uid: request.metadata.uid });
-    await this.state.cache.of(AccessRequests).refresh(this.#ref);
+    await this.state.cache.delete(AccessRequests, request);
   }
 
   get #request(): AccessRequest | undefined {

@@ -7,6 +7,7 @@ import { FLEET, ResourceSyncs, SYNC_FINALIZER, type TargetStatus } from '../api/
 import { type Situation, uninstallsOf } from '../landscape/sets/holdings.ts';
 import type { RenderedSet } from '../landscape/sets/render.ts';
 import type { Images } from '../landscape/sets/values.ts';
+import { after } from '../runtime/controller.ts';
 import type { Outcome } from '../runtime/queue.ts';
 import { Task } from '../runtime/task.ts';
 import type { State } from '../state/state.ts';
@@ -79,8 +80,7 @@ export class Member {
     await this.#syncOwnNamespace(atHome);
     const leaseEndsInMs = await this.#syncUserCluster(plan);
     const renewInMs = await this.#access.renewIf(this.ledger.status?.userCluster?.blocked?.reason === ACCESS_REFUSED);
-    const soonest = Math.min(againAfterMs, leaseEndsInMs, renewInMs);
-    return Number.isFinite(soonest) ? { againAfterMs: soonest } : undefined;
+    return after(Math.min(againAfterMs, leaseEndsInMs, renewInMs));
   }
 
   /** Lets go of a Cluster that is being deleted, within seconds whatever its state. Its own namespace stays for now. */

@@ -1,6 +1,5 @@
 import { type Cluster, Clusters } from '../api/cluster.ts';
 import { type ClusterRequest, ClusterRequests } from '../api/cluster-request.ts';
-import { withConditions } from '../api/conditions.ts';
 import { Label } from '../api/keys.ts';
 import { hasFinalizer, isPaused, isTerminating, keyOf } from '../api/meta.ts';
 import { inventoryIn, ResourceSyncs, type SyncStatus, TENANT_FINALIZER } from '../api/resource-sync.ts';
@@ -9,10 +8,10 @@ import type { RenderedSet } from '../landscape/sets/render.ts';
 import { hasLeft, tenantCondition } from '../landscape/sets/tenant-progress.ts';
 import { isSystemNamespace, isTenantSet, tenantSet, tenantSetName } from '../landscape/sets/tenant-set.ts';
 import { ownNamespace } from '../landscape/sets/values.ts';
-import { type Outcome, WorkQueue } from '../runtime/queue.ts';
+import { controller } from '../runtime/controller.ts';
+import type { Outcome } from '../runtime/queue.ts';
+import { on } from '../runtime/watch.ts';
 import type { State } from '../state/state.ts';
-
-const WORKERS = 8;
 
 /** The tenant namespaces that a cluster is to hold, or to lose. None is made before its request has the finalizer. */
 export function tenantSetsOf(clusterKey: string, { landscape, namespace }: State): RenderedSet[] {
@@ -43,17 +42,15 @@ export async function preserveForUnknownTenants(
  * The requests' side of tenant namespaces: the finalizer, which keeps the claim until the namespace is gone, and the
  * condition. It goes by the ResourceSync alone, so it does not matter which process writes to the cluster.
  */
-export function followTenants(state: State, leading: AbortSignal): Promise<void> {
-  const { cache, landscape, log } = state;
-  const queue = new WorkQueue({ name: 'tenants', log, workers: WORKERS, reconcile: (key) => reconcile(key, state) });
-  const wakeTenantsOf = (clusterKey: string): void => {
-    for (const { metadata } of tenantsOf(clusterKey, landscape)) queue.add(keyOf(metadata));
-  };
-  cache.watch(ClusterRequests, leading, ({ key, next }) => next?.spec.tenantNamespace && queue.add(key));
-  cache.watch(Clusters, leading, ({ key }) => wakeTenantsOf(key));
-  cache.watch(ResourceSyncs, leading, ({ object }) => wakeTenantsOf(keyOf(object.spec.clusterRef)));
-  return queue.run(leading);
-}
+export const tenantController = controller('tenants', (state: State) => ({
+  watches: [
+    on(ClusterRequests, ({ next }) => next?.spec.tenantNamespace && next),
+    on(Clusters, ({ key }) => tenantsOf(key, state.landscape)),
+    on(ResourceSyncs, ({ object }) => tenantsOf(keyOf(object.spec.clusterRef), state.landscape)),
+  ],
+  workers: 8,
+  reconcile: (key: string) => reconcile(key, state),
+}));
 
 async function reconcile(key: string, { cache, landscape, namespace: home }: State): Promise<Outcome> {
   let request = cache.of(ClusterRequests).get(key);
@@ -73,12 +70,7 @@ async function reconcile(key: string, { cache, landscape, namespace: home }: Sta
   } else if (!ref) return;
   else if (!isSystem) request = await cache.addFinalizer(ClusterRequests, request, TENANT_FINALIZER);
 
-  const conditions = withConditions(
-    request.status?.conditions,
-    [tenantCondition(request, synced, isSystem)],
-    new Date(),
-  );
-  await cache.setStatus(ClusterRequests, request, { conditions });
+  await cache.setStatus(ClusterRequests, request, {}, tenantCondition(request, synced, isSystem));
 }
 
 function tenantsOf(clusterKey: string, landscape: Landscape): ClusterRequest[] {

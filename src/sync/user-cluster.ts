@@ -8,7 +8,7 @@ import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import type { RenderedSet } from '../landscape/sets/render.ts';
-import { Task } from '../runtime/task.ts';
+import { retrying, Task } from '../runtime/task.ts';
 import { type Book, Engine } from './engine/engine.ts';
 import type { Site } from './engine/watches.ts';
 import { guardSet, NO_GUARD } from './guard.ts';
@@ -16,9 +16,7 @@ import { ShippedControllers } from './shipped/controllers.ts';
 
 const PROBE_EVERY_MS = 10_000;
 const PROBE_TIMEOUT_MS = 10_000;
-const FIRST_RETRY_MS = 100;
-const LAST_RETRY_MS = 3000;
-
+const RETRY = { firstMs: 100, lastMs: 3000 };
 /** Node's words for a server certificate that the kubeconfig's CA did not sign. */
 const OTHER_AUTHORITY =
   /unable to verify the first certificate|unable to get local issuer|self-signed certificate|certificate signature failure/;
@@ -72,19 +70,17 @@ export class UserCluster {
 
   async #keepSyncing(connection: Connection, signal: AbortSignal): Promise<void> {
     const token = connection.token && (async (): Promise<string> => String(this.#connection?.token));
-    for (let failures = 0; !signal.aborted; failures++) {
+    await retrying(signal, { ...RETRY, onFailure: (error) => this.#reportOutage(error) }, async (attempt, healthy) => {
       const client = new KubeClient({ ...connection, token });
       try {
-        const user = await whoAmI(client, signal);
-        await probe(client, signal);
-        failures = 0;
-        await this.#syncWhileReachable(client, connection, user, signal);
-      } catch (error) {
-        if (!signal.aborted) await this.#reportOutage(error);
+        const user = await whoAmI(client, attempt);
+        await probe(client, attempt);
+        healthy();
+        await this.#syncWhileReachable(client, connection, user, attempt);
+      } finally {
+        await client.close();
       }
-      await client.close();
-      await pause(Math.min(FIRST_RETRY_MS * 2 ** failures, LAST_RETRY_MS), signal);
-    }
+    });
   }
 
   async #syncWhileReachable(

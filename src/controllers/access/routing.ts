@@ -10,62 +10,55 @@ import {
 import { Clusters } from '../../api/cluster.ts';
 import { ClusterProfiles } from '../../api/cluster-profile.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
-import { findCondition, withConditions } from '../../api/conditions.ts';
+import { findCondition } from '../../api/conditions.ts';
 import { Annotation } from '../../api/keys.ts';
-import { isPaused, keyOf, namespacedName } from '../../api/meta.ts';
+import { isPaused, namespacedName } from '../../api/meta.ts';
 import { matches } from '../../api/selector.ts';
 import type { Route } from '../../landscape/access.ts';
 import { type RoutingStep, routingStep } from '../../landscape/access-steps.ts';
-import { type Outcome, WorkQueue } from '../../runtime/queue.ts';
-import { accessRequestsBy } from '../../state/access-targets.ts';
-import type { Controller, State } from '../../state/state.ts';
-
-const WORKERS = 16;
+import { after, controller, done } from '../../runtime/controller.ts';
+import type { Outcome } from '../../runtime/queue.ts';
+import { on, onChangeOf } from '../../runtime/watch.ts';
+import { ACCESS_BY_CLUSTER, ACCESS_BY_REQUEST } from '../../state/indexes.ts';
+import type { State } from '../../state/state.ts';
 
 /** Hands each AccessRequest to the provider of its cluster, again after every change, and deletes it when it ends. */
-export function accessRouting(): Controller {
-  return async (state, leading) => {
-    const { cache, config, log } = state;
-    await cache.filled(AccessRequests);
-    const queue = new WorkQueue({ name: 'access', log, workers: WORKERS, reconcile: (key) => reconcile(key, state) });
-    const addAll = (): void => {
-      for (const { metadata } of cache.of(AccessRequests).values()) queue.add(keyOf(metadata));
-    };
-    const byCluster = accessRequestsBy('clusterRef', cache, leading);
-    const byRequest = accessRequestsBy('requestRef', cache, leading);
-
-    cache.watch(AccessRequests, leading, ({ key }) => queue.add(key));
-    cache.watch(ClusterRequests, leading, ({ key }) => {
-      for (const access of byRequest.get(key)) queue.add(access);
-    });
-    cache.watch(Clusters, leading, ({ key }) => {
-      const indirect = state.landscape.requestsNaming(key).flatMap((request) => byRequest.get(request.key));
-      for (const access of [...byCluster.get(key), ...indirect]) queue.add(access);
-    });
-    cache.watch(ClusterProfiles, leading, addAll);
-    config.onChange(leading, addAll);
-    await queue.run(leading);
-  };
-}
-
-async function reconcile(key: string, state: State): Promise<Outcome> {
+export const accessRouter = controller('access', (state: State) => {
   const { cache, config, landscape } = state;
-  const access = cache.of(AccessRequests).get(key);
-  if (!access) return;
+  const all = (): AccessRequest[] => cache.of(AccessRequests).values();
+  const ofRequest = ({ key }: { key: string }): AccessRequest[] => cache.lookUp(ACCESS_BY_REQUEST, key);
+  const ofCluster = ({ key }: { key: string }): AccessRequest[] => [
+    ...cache.lookUp(ACCESS_BY_CLUSTER, key),
+    ...landscape.requestsNaming(key).flatMap(ofRequest),
+  ];
+  return {
+    for: AccessRequests,
+    watches: [
+      on(ClusterRequests, ofRequest),
+      on(Clusters, ofCluster),
+      on(ClusterProfiles, all),
+      onChangeOf(config, all),
+    ],
+    workers: 16,
+    reconcile: (access: AccessRequest) => reconcile(access, state),
+  };
+});
+
+async function reconcile(access: AccessRequest, state: State): Promise<Outcome> {
+  const { cache, config, landscape, clock } = state;
   const selected = matches(config.current.accessRequest.selector, access.metadata.labels);
-  const decide = (): RoutingStep => routingStep(access, landscape, Date.now(), selected);
+  const decide = (): RoutingStep => routingStep(access, landscape, clock.now(), selected);
   // A deletion cannot be taken back, so it does not rest on a cache that may be behind.
   if (decide().step === 'delete') await readOwners(access, state);
 
-  const [now, next] = [Date.now(), decide()];
+  const [now, next] = [clock.now(), decide()];
   if (next.step === 'handBack') return handBack(access, next.labels, state);
   if (next.step === 'delete') return end(access, next, state);
   if (next.step === 'tie')
     await cache.patch(AccessRequests, access, { metadata: { labels: { [REQUEST_UID]: next.uid } } });
   if (next.step === 'handOver') await handOver(access, next.route, state);
   if (next.step === 'holdBack') await holdBack(access, next.route, state);
-  const againAfterMs = expiryOf(access) - now;
-  return Number.isFinite(againAfterMs) && againAfterMs > 0 ? { againAfterMs } : undefined;
+  return expiryOf(access) > now ? after(expiryOf(access) - now) : done;
 }
 
 async function readOwners({ spec }: AccessRequest, { cache }: State): Promise<void> {
@@ -107,11 +100,8 @@ async function handOver(given: AccessRequest, route: Route & { outcome: 'routed'
   access = await cache.acknowledgeReconcile(AccessRequests, access);
   const message = `Handed to the provider of Cluster ${cluster.key}.`;
   const observed = { type: ROUTED, status: 'True', reason: 'ProviderFound', message } as const;
-  await cache.setStatus(AccessRequests, access, {
-    phase: 'Pending',
-    observedGeneration: access.metadata.generation,
-    conditions: withConditions(access.status?.conditions, [observed], new Date()),
-  });
+  const status = { phase: 'Pending', observedGeneration: access.metadata.generation };
+  await cache.setStatus(AccessRequests, access, status, observed);
 }
 
 /** While it only waits, the phase is left alone: an empty one keeps every provider away. */
@@ -122,10 +112,12 @@ async function holdBack(
 ): Promise<void> {
   const access = await cache.acknowledgeReconcile(AccessRequests, given);
   const observed = { type: ROUTED, status: 'False', reason, message } as const;
-  const written = await cache.setStatus(AccessRequests, access, {
-    ...(outcome === 'denied' && { phase: 'Denied' }),
-    conditions: withConditions(access.status?.conditions, [observed], new Date()),
-  });
+  const written = await cache.setStatus(
+    AccessRequests,
+    access,
+    outcome === 'denied' ? { phase: 'Denied' } : {},
+    observed,
+  );
   if (written !== access && outcome === 'denied') events.record(access, { type: 'Warning', reason, message });
 }
 

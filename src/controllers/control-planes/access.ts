@@ -8,7 +8,8 @@ import { isTerminating, keyOf } from '../../api/meta.ts';
 import { asksSameRights } from '../../landscape/access.ts';
 import { secretOf } from '../../state/granted-access.ts';
 import { accessKeyOf, copyOf, hasLabels, type Named, reachesAnother } from './children.ts';
-import type { Context } from './context.ts';
+import type { PlaneContext } from './context.ts';
+import { Copies, copiesOf, filedFor } from './relations.ts';
 import { met, unmet } from './status.ts';
 import { refusalOf } from './verdicts.ts';
 
@@ -21,7 +22,7 @@ export async function deliverAccess(
   request: ClusterRequest,
   [key, wanted]: [string, AccessRequest],
   objection: string | undefined,
-  context: Context,
+  context: PlaneContext,
 ): Promise<Observation> {
   const { access, refusal } = await file(wanted, request, objection, context);
   const delivery = access && (await deliver(plane, access, [key, wanted], context));
@@ -32,7 +33,7 @@ async function deliver(
   plane: ControlPlane,
   access: AccessRequest,
   [key, wanted]: [string, AccessRequest],
-  context: Context,
+  context: PlaneContext,
 ): Promise<Observation> {
   const type = `AccessReady.${key}`;
   const current = !isTerminating(access) && access.status?.observedGeneration === access.metadata.generation;
@@ -62,12 +63,13 @@ async function deliver(
 export async function pruneAccess(
   plane: Named,
   isWanted: (key: string) => boolean,
-  { platform, onboarding, relations }: Context,
+  context: PlaneContext,
 ): Promise<Observation[]> {
+  const { platform, onboarding } = context;
   const leaving = new Set<string>();
   for (const [client, kind, objects] of [
-    [platform.client, AccessRequests, relations.accessRequestsOf(plane)],
-    [onboarding.client, Secrets, relations.copiesOf(plane)],
+    [platform.client, AccessRequests, filedFor(plane, context)],
+    [onboarding.client, Secrets, copiesOf(plane, context)],
   ] as const) {
     for (const object of objects) {
       const key = accessKeyOf(object, plane);
@@ -88,7 +90,7 @@ async function file(
   wanted: AccessRequest,
   request: ClusterRequest,
   objection: string | undefined,
-  { platform: { cache, client, landscape } }: Context,
+  { platform: { cache, client, landscape } }: PlaneContext,
 ): Promise<{ access?: AccessRequest; refusal?: string }> {
   const present = cache.of(AccessRequests).get(keyOf(wanted.metadata));
   if (present && isTerminating(present)) return { access: present };
@@ -112,8 +114,9 @@ async function file(
 }
 
 /** False when the name is taken by the customer's own Secret, or by that of another key or ControlPlane. */
-async function writeCopy(copy: Secret, key: string, plane: ControlPlane, context: Context): Promise<boolean> {
-  const { client, copies } = context.onboarding;
+async function writeCopy(copy: Secret, key: string, plane: ControlPlane, context: PlaneContext): Promise<boolean> {
+  const { client, cache } = context.onboarding;
+  const copies = cache.of(Copies);
   const { labels, ownerReferences } = copy.metadata;
   // The watch shows only labelled Secrets.
   const present = copies.get(keyOf(copy.metadata)) ?? (await client.get(Secrets, copy.metadata));

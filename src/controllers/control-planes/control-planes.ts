@@ -4,54 +4,80 @@ import { ClusterRequests } from '../../api/cluster-request.ts';
 import { ONBOARDING, ONBOARDING_REQUEST } from '../../api/control-plane.ts';
 import { type Secret, secretText } from '../../api/core.ts';
 import { headOf } from '../../api/definition.ts';
+import type { KubeObject } from '../../api/meta.ts';
 import { keyOf } from '../../api/meta.ts';
 import { Purposes } from '../../api/purpose.ts';
 import { FULL_RIGHTS } from '../../api/rights.ts';
 import { ServiceProviders } from '../../api/service-provider.ts';
-import { onAbort, unlessAborted } from '../../kube/abort.ts';
-import { WorkQueue } from '../../runtime/queue.ts';
+import type { Connection } from '../../kube/connection.ts';
+import { Discovery } from '../../kube/discovery.ts';
+import { messageOf } from '../../kube/errors.ts';
+import { waitUntil } from '../../kube/wait.ts';
+import type { Change } from '../../runtime/cache.ts';
+import { SecretHeads } from '../../runtime/contents.ts';
+import type { Controller } from '../../runtime/controller.ts';
+import { controller, together } from '../../runtime/controller.ts';
+import { runAgainst } from '../../runtime/remote.ts';
+import { retrying, Task } from '../../runtime/task.ts';
+import type { Targets } from '../../runtime/watch.ts';
+import { EVERYTHING, on } from '../../runtime/watch.ts';
 import { connectionIn, secretOf } from '../../state/granted-access.ts';
-import type { Controller, State } from '../../state/state.ts';
+import type { State } from '../../state/state.ts';
 import { MANAGED, reachesAnother } from './children.ts';
-import { serveOnboarding } from './onboarding.ts';
+import { fixtureController } from './fixtures.ts';
+import { planeController } from './reconciler.ts';
+import { PLANE_KINDS } from './relations.ts';
+
+const RETRY = { firstMs: 100, lastMs: 10_000 };
 
 /** Obtains the onboarding cluster as any component would, and serves it anew whenever its kubeconfig changes. */
-export function controlPlanes(): Controller {
-  return async (state, leading) => {
-    const { cache, secrets, log } = state;
-    let session: { kubeconfig?: string; stop: AbortController; done: Promise<void> } | undefined;
+export const controlPlanes = controller('onboarding', (state: State, { signal }) => {
+  let served: { kubeconfig?: string; task: Task } | undefined;
+  const ifOurs = ({ object }: Change<KubeObject>): Targets =>
+    object.metadata.namespace === state.namespace && EVERYTHING;
 
-    async function reconcile(): Promise<undefined> {
+  return {
+    watches: [
+      on(ClusterRequests, ifOurs),
+      on(AccessRequests, ifOurs),
+      on(SecretHeads, ifOurs),
+      // Either may be what a refused request lacked.
+      on(Purposes),
+      on(Clusters, ({ previous }) => !previous && EVERYTHING),
+    ],
+    reads: [ServiceProviders],
+    async reconcile(): Promise<undefined> {
       const secret = await obtainOnboarding(state);
       const kubeconfig = secret && secretText(secret, 'kubeconfig');
       // While access is being granted again, the old kubeconfig may well work.
-      if (!secret || (session && kubeconfig === session.kubeconfig)) return;
+      if (!secret || (served && kubeconfig === served.kubeconfig)) return;
       const connection = connectionIn(secret);
-      session?.stop.abort();
-      await session?.done;
-      const stop = new AbortController();
-      const stopListening = onAbort(leading, () => stop.abort());
-      session = { kubeconfig, stop, done: serveOnboarding(connection, state, stop.signal).finally(stopListening) };
-    }
-
-    const queue = new WorkQueue({ name: 'onboarding', log, workers: 1, reconcile });
-    const wake = (): void => queue.add(ONBOARDING);
-    const wakeIfOurs = (key: string): void => void (key.startsWith(`${state.namespace}/`) && wake());
-    const following = Promise.all([
-      cache.filled(AccessRequests, ServiceProviders),
-      secrets.onChange(leading, wakeIfOurs),
-    ]);
-    await unlessAborted(following, leading).catch((error: unknown) => {
-      if (!leading.aborted) throw error;
-    });
-    cache.watch(ClusterRequests, leading, ({ key }) => wakeIfOurs(key));
-    cache.watch(AccessRequests, leading, ({ key }) => wakeIfOurs(key));
-    // Either may be what a refused request lacked.
-    cache.watch(Purposes, leading, wake);
-    cache.watch(Clusters, leading, ({ previous }) => previous || wake());
-    await queue.run(leading);
-    await session?.done;
+      await served?.task.stop();
+      served = { kubeconfig, task: new Task(signal, (serving) => serveOnboarding(connection, state, serving)) };
+    },
+    stop: async () => served?.task.stop(),
   };
+});
+
+/** The cluster may be down for any time, so this never rejects. */
+function serveOnboarding(connection: Connection, state: State, signal: AbortSignal): Promise<void> {
+  const log = state.log.child({ cluster: 'onboarding' });
+  const onFailure = (error: unknown): void =>
+    log.warn({ error: messageOf(error) }, 'Cannot serve the onboarding cluster; will retry');
+
+  const servePlanes: Controller = async (context, serving) => {
+    const discovery = new Discovery(context.client);
+    for (const kind of PLANE_KINDS) {
+      const isServed = (): Promise<boolean> => discovery.kindOf(kind).then(Boolean, () => false);
+      await waitUntil(`it serves ${kind.plural}`, isServed, { signal: serving });
+    }
+    log.info('Serving ControlPlanes');
+    await planeController(state)({ ...context, discovery }, serving);
+  };
+
+  return retrying(signal, { ...RETRY, onFailure }, async (attempt) =>
+    runAgainst(connection, { ...state, log }, attempt, together(await fixtureController(state), servePlanes)),
+  );
 }
 
 /** Files what is missing, and returns the Secret once there is one. Requests that the Go operator left stay as they are. */

@@ -4,9 +4,11 @@ import { Label } from '../../api/keys.ts';
 import { isA, type Kind, type KubeObject, type Wire } from '../../api/meta.ts';
 import { Purposes, takesControlPlanes } from '../../api/purpose.ts';
 import { readShipped } from '../../documents/shipped.ts';
-import { WorkQueue } from '../../runtime/queue.ts';
+import type { Context } from '../../runtime/context.ts';
+import type { Controller } from '../../runtime/controller.ts';
+import { controller } from '../../runtime/controller.ts';
+import { atStart, on, onChangeOf } from '../../runtime/watch.ts';
 import type { State } from '../../state/state.ts';
-import type { Onboarding } from './context.ts';
 
 const admission = { apiVersion: 'admissionregistration.k8s.io/v1', namespaced: false, metadataOnly: true };
 const AdmissionPolicies: Kind<Wire<V1ValidatingAdmissionPolicy>> = {
@@ -20,12 +22,8 @@ const KINDS: Kind[] = [
   { ...CustomResourceDefinitions, metadataOnly: true },
 ];
 
-/** Keeps the CRDs and the admission policy on the onboarding cluster. Resolves once that cluster has answered. */
-export async function keepFixtures(
-  state: State,
-  { client, cache }: Pick<Onboarding, 'client' | 'cache'>,
-  signal: AbortSignal,
-): Promise<{ done: Promise<void> }> {
+/** Keeps the CRDs and the admission policies on the onboarding cluster. */
+export async function fixtureController(state: State): Promise<Controller> {
   const crds = await readShipped('manifests/crds', state.namespace);
   const shipped = [
     ...(await readShipped('manifests/onboarding', state.namespace)),
@@ -37,27 +35,30 @@ export async function keepFixtures(
     for (const object of shipped) if (isA(kind, object)) fixtures.set(idOf(object), { kind, object });
   }
 
-  async function reconcile(id: string): Promise<undefined> {
-    const fixture = fixtures.get(id);
-    if (!fixture) return;
-    const wanted = withVariables(fixture.object, state);
-    // Any change to a spec raises its generation, so metadata is enough to notice drift.
-    const stamp = (live?: KubeObject): string =>
-      JSON.stringify([live?.metadata.uid, live?.metadata.generation, wanted]);
-    if (stamp(cache.of(fixture.kind).get(wanted.metadata.name)) === fixture.applied) return;
-    fixture.applied = stamp(await client.apply(fixture.kind, wanted, { signal }));
-  }
+  return controller('onboarding-fixtures', ({ client, cache }: Context, { signal }) => {
+    async function reconcile(id: string): Promise<undefined> {
+      const fixture = fixtures.get(id);
+      if (!fixture) return;
+      const wanted = withVariables(fixture.object, state);
+      // Any change to a spec raises its generation, so metadata is enough to notice drift.
+      const stamp = (live?: KubeObject): string =>
+        JSON.stringify([live?.metadata.uid, live?.metadata.generation, wanted]);
+      if (stamp(cache.of(fixture.kind).get(wanted.metadata.name)) === fixture.applied) return;
+      fixture.applied = stamp(await client.apply(fixture.kind, wanted, { signal }));
+    }
 
-  const queue = new WorkQueue({ name: 'onboarding-fixtures', log: state.log, workers: fixtures.size, reconcile });
-  const wakeAll = (): void => {
-    for (const id of fixtures.keys()) queue.add(id);
-  };
-  await cache.filled(...KINDS);
-  for (const kind of KINDS) cache.watch(kind, signal, ({ object }) => queue.add(idOf(object)));
-  state.cache.watch(Purposes, signal, wakeAll);
-  state.config.onChange(signal, wakeAll);
-  wakeAll();
-  return { done: queue.run(signal) };
+    const all = (): string[] => [...fixtures.keys()];
+    return {
+      watches: [
+        atStart(all()),
+        ...KINDS.map((kind) => on(kind, ({ object }) => idOf(object))),
+        on(Purposes, all, state.cache),
+        onChangeOf(state.config, all),
+      ],
+      workers: fixtures.size,
+      reconcile,
+    };
+  });
 }
 
 function idOf({ kind, metadata }: KubeObject): string {

@@ -1,15 +1,15 @@
 import pLimit from 'p-limit';
 import { type Secret, secretText } from '../../api/core.ts';
 import { keyOf, type ObjectRef } from '../../api/meta.ts';
-import { onAbort, pause } from '../../kube/abort.ts';
+import { pause } from '../../kube/abort.ts';
 import { KubeClient } from '../../kube/client.ts';
 import { messageOf } from '../../kube/errors.ts';
+import { retrying, Task } from '../../runtime/task.ts';
 import { connectionIn } from '../../state/granted-access.ts';
 
 const CHECKS_AT_ONCE = 128;
 const TIMEOUT_MS = 5_000;
-const FIRST_RETRY_MS = 100;
-const LAST_RETRY_MS = 30_000;
+const RETRY = { firstMs: 100, lastMs: 30_000 };
 /** Tokens can last longer than a timer can. */
 const LONGEST_PAUSE_MS = 24 * 60 * 60_000;
 
@@ -20,7 +20,7 @@ export interface Verdict {
 
 interface Check {
   version?: string;
-  cancel: AbortController;
+  task?: Task;
   verdict?: Verdict;
 }
 
@@ -41,30 +41,26 @@ export class KubeconfigChecks {
     const known = this.#checks.get(key);
     if (known && known.version === version) return known.verdict;
     this.forget(key);
-    const check = { version, cancel: new AbortController() };
+    const check: Check = { version };
     this.#checks.set(key, check);
-    void this.#run(secret, check);
+    check.task = new Task(this.signal, (signal) => this.#run(secret, check, signal));
     return undefined;
   }
 
   forget(secretKey: string): void {
-    this.#checks.get(secretKey)?.cancel.abort();
+    void this.#checks.get(secretKey)?.task?.stop();
     this.#checks.delete(secretKey);
   }
 
-  async #run(secret: Secret, check: Check): Promise<void> {
-    const { signal } = check.cancel;
-    const stopListening = onAbort(this.signal, () => check.cancel.abort());
+  async #run(secret: Secret, check: Check, signal: AbortSignal): Promise<void> {
     const report = (problem: string | undefined): void => {
       check.verdict = { problem };
       this.onVerdict(secret.metadata);
     };
-    for (let failures = 0; !signal.aborted; failures++) {
-      const problem = await this.#limit(() => reach(secret, signal)).then(() => undefined, messageOf);
-      report(problem);
-      if (problem === undefined) break;
-      await pause(Math.min(FIRST_RETRY_MS * 2 ** failures, LAST_RETRY_MS), signal);
-    }
+    await retrying(signal, { ...RETRY, onFailure: (error) => report(messageOf(error)) }, async () => {
+      await this.#limit(() => reach(secret, signal));
+      report(undefined);
+    });
     // A renewal cancels this check, so only a provider that fails to renew lets it come to the end.
     const expiresAt = Number(secretText(secret, 'expirationTimestamp')) * 1000;
     if (expiresAt > 0) {
@@ -72,7 +68,6 @@ export class KubeconfigChecks {
         await pause(Math.min(expiresAt - Date.now(), LONGEST_PAUSE_MS), signal);
       if (!signal.aborted) report("its token has expired, and the cluster's provider has not renewed it");
     }
-    stopListening();
   }
 }
 

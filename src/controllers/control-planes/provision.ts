@@ -13,15 +13,16 @@ import type { Cache } from '../../runtime/cache.ts';
 import type { State } from '../../state/state.ts';
 import { deliverAccess, pruneAccess } from './access.ts';
 import { accessRequestsOf, clusterRequestOf, hasLabels, otherManager, ownerLabels, requestRef } from './children.ts';
-import type { Context } from './context.ts';
+import type { PlaneContext } from './context.ts';
+import { filedFor } from './relations.ts';
 import { clusterConditions, met, unmet } from './status.ts';
 import { admitted, deniedIn, isForbidden, standingViolations } from './verdicts.ts';
 
 const REQUEST_READY = 'ClusterRequestReady';
 
 /** Namespace, request, cluster, access: goes as far as it can, and says how far that was. */
-export async function provision(plane: ControlPlane, context: Context): Promise<Observation[]> {
-  const { platform, relations } = context;
+export async function provision(plane: ControlPlane, context: PlaneContext): Promise<Observation[]> {
+  const { platform } = context;
   const { cache, landscape } = platform;
   const config = platform.config.current.managedControlPlane;
   const accessRequests = accessRequestsOf(plane, config);
@@ -55,13 +56,13 @@ export async function provision(plane: ControlPlane, context: Context): Promise<
 
   const access: Observation[] = [];
   for (const entry of accessRequests) access.push(await deliverAccess(plane, request, entry, objection, context));
-  violations.push(...standingViolations(request, relations.accessRequestsOf(plane), landscape));
+  violations.push(...standingViolations(request, filedFor(plane, context), landscape));
   const all = allAccess([...access, ...leaving], plane, accessRequests);
   return [admitted(violations, landscape), ...granted, ...access, ...leaving, all];
 }
 
 /** Revokes all access to a cluster that the customer may not have. Neither a pause nor a slow deletion keeps it. */
-export async function revokeForbidden(plane: ControlPlane, context: Context): Promise<void> {
+export async function revokeForbidden(plane: ControlPlane, context: PlaneContext): Promise<void> {
   const { cache, landscape } = context.platform;
   const request = cache.of(ClusterRequests).get(keyOf(requestRef(plane)));
   if (request && isForbidden(request, landscape)) await pruneAccess(plane, () => false, context);
@@ -71,7 +72,7 @@ export async function revokeForbidden(plane: ControlPlane, context: Context): Pr
 async function homeOf(
   { metadata }: ControlPlane,
   { live }: { live: boolean },
-  { onboarding }: Context,
+  { onboarding }: PlaneContext,
 ): Promise<Namespace> {
   const { namespace: name = '' } = metadata;
   const namespaces = onboarding.cache.of(Namespaces);

@@ -5,60 +5,57 @@ import { CLAIM_PREFIX } from '../../api/keys.ts';
 import { hasFinalizer, isPaused, isTerminating, type Kind, refOf } from '../../api/meta.ts';
 import { messageOf } from '../../kube/errors.ts';
 import { isStale } from '../../runtime/cache.ts';
-import { type Outcome, WorkQueue } from '../../runtime/queue.ts';
+import type { Controller } from '../../runtime/controller.ts';
+import { after, controller, done } from '../../runtime/controller.ts';
+import type { Outcome } from '../../runtime/queue.ts';
 import type { State } from '../../state/state.ts';
 import { pruneAccess } from './access.ts';
 import { accessKeyOf } from './children.ts';
-import type { Context, Onboarding } from './context.ts';
+import type { Onboarding, PlaneContext } from './context.ts';
 import { KubeconfigChecks } from './kubeconfig-checks.ts';
 import { clusterOf, provision, revokeForbidden } from './provision.ts';
-import { Relations } from './relations.ts';
+import { copiesOf, filedFor, PLANE_KINDS, planesWith, planeWatches } from './relations.ts';
 import { clusterConditions, exposedEndpoints, type Findings, statusOf, unmet } from './status.ts';
 import { tearDown } from './teardown.ts';
 
-const WORKERS = 16;
 const DAY_MS = 24 * 60 * 60_000;
 /** For what no watch shows: services, which are of any kind, and a customer's Secret that is in the way. */
 const UNWATCHED = ['WaitingForServiceDeletion', 'SecretTaken'];
 const POLL_MS = 2_000;
 
 /** Both kinds share one queue, since objects of one name would share one namespace and one cluster. */
-export async function runReconciler(platform: State, onboarding: Onboarding, signal: AbortSignal): Promise<void> {
-  const queue = new WorkQueue({ name: 'controlplane', log: platform.log, workers: WORKERS, reconcile });
-  const relations = new Relations(platform, onboarding, (key) => queue.add(key), signal);
-  const checks = new KubeconfigChecks((secret) => relations.wakeOwnerOf(secret), signal);
-  const context = { platform, onboarding, relations, checks };
+export function planeController(platform: State): Controller<Onboarding> {
+  return controller('controlplane', (onboarding: Onboarding, { signal, wake }) => {
+    const checks = new KubeconfigChecks(
+      ({ namespace }) => wake(planesWith(namespace, { platform, onboarding })),
+      signal,
+    );
+    const context = { platform, onboarding, checks };
 
-  async function reconcile(key: string): Promise<Outcome> {
-    const both = [ControlPlanes, ManagedControlPlanesV2].flatMap((kind) => onboarding.cache.of(kind).get(key) ?? []);
-    const [plane, twin] = both.sort(byPrecedence);
-    if (!plane) return revokeOrphaned(key, context);
-    await revokeForbidden(plane, context);
-    // Before the twin lets go, and whatever becomes of the rest.
-    const held = isPaused(plane) || isTerminating(plane) ? plane : await hold(plane, twin, onboarding);
-    if (twin && !isPaused(twin)) await standAside(twin, held, context);
-    if (isPaused(held)) return undefined;
-    return serve(held, context).catch(async (error: unknown) => {
-      if (!isStale(error) && !signal.aborted) await reportFailure(held, error, context);
-      throw error;
-    });
-  }
+    async function reconcile(key: string): Promise<Outcome> {
+      const both = PLANE_KINDS.flatMap((kind) => onboarding.cache.of(kind).get(key) ?? []);
+      const [plane, twin] = both.sort(byPrecedence);
+      if (!plane) return revokeOrphaned(key, context);
+      await revokeForbidden(plane, context);
+      // Before the twin lets go, and whatever becomes of the rest.
+      const held = isPaused(plane) || isTerminating(plane) ? plane : await hold(plane, twin, onboarding);
+      if (twin && !isPaused(twin)) await standAside(twin, held, context);
+      if (isPaused(held)) return undefined;
+      return serve(held, context).catch(async (error: unknown) => {
+        if (!isStale(error) && !signal.aborted) await reportFailure(held, error, context);
+        throw error;
+      });
+    }
 
-  await platform.secrets.onChange(signal, (key) => {
-    checks.forget(key);
-    relations.wakeOwnerOf(refOf(key));
+    return { watches: planeWatches(context), workers: 16, reconcile };
   });
-  await queue.run(signal);
 }
 
 /** A ControlPlane that was removed by force, or lost in a restore, keeps its cluster. Its tokens do not outlive it. */
-async function revokeOrphaned(key: string, context: Context): Promise<undefined> {
+async function revokeOrphaned(key: string, context: PlaneContext): Promise<undefined> {
   const gone = { metadata: refOf(key) };
-  if (context.relations.accessRequestsOf(gone).every((access) => !accessKeyOf(access, gone) || isTerminating(access)))
-    return;
-  const reads = [ControlPlanes, ManagedControlPlanesV2].map((kind) =>
-    context.onboarding.cache.of(kind).refresh(gone.metadata),
-  );
+  if (filedFor(gone, context).every((access) => !accessKeyOf(access, gone) || isTerminating(access))) return;
+  const reads = PLANE_KINDS.map((kind) => context.onboarding.cache.of(kind).refresh(gone.metadata));
   if (!(await Promise.all(reads)).some(Boolean)) await pruneAccess(gone, () => false, context);
 }
 
@@ -69,7 +66,7 @@ function byPrecedence(a: ControlPlane, b: ControlPlane): number {
   return rank(a) - rank(b);
 }
 
-async function serve(plane: ControlPlane, context: Context): Promise<Outcome> {
+async function serve(plane: ControlPlane, context: PlaneContext): Promise<Outcome> {
   const { platform, onboarding } = context;
   let conditions: Observation[];
   if (isTerminating(plane)) {
@@ -83,13 +80,13 @@ async function serve(plane: ControlPlane, context: Context): Promise<Outcome> {
   }
   await publish(plane, findings(plane, conditions, context), onboarding);
 
-  if (conditions.some(({ reason }) => UNWATCHED.includes(reason))) return { againAfterMs: POLL_MS };
+  if (conditions.some(({ reason }) => UNWATCHED.includes(reason))) return after(POLL_MS);
   const days = platform.config.current.managedControlPlane.reconcileMCPEveryXDays;
-  return days > 0 ? { againAfterMs: days * DAY_MS } : undefined;
+  return days > 0 ? after(days * DAY_MS) : done;
 }
 
 /** The twin waits. When the served one is deleted first, the cluster passes to the other instead of going with it. */
-async function standAside(twin: ControlPlane, served: ControlPlane, { onboarding }: Context): Promise<void> {
+async function standAside(twin: ControlPlane, served: ControlPlane, { onboarding }: PlaneContext): Promise<void> {
   if (isTerminating(twin)) return release(twin, onboarding);
   const message = `The ${served.kind} of this name has the cluster. Delete that one, and this one takes it over.`;
   await publish(
@@ -125,9 +122,10 @@ async function release(plane: ControlPlane, { cache }: Onboarding): Promise<unde
   if (ours.length > 0) await cache.patch(kindOf(plane), plane, { metadata: { finalizers } });
 }
 
-function findings(plane: ControlPlane, conditions: Observation[], { platform, relations }: Context): Findings {
+function findings(plane: ControlPlane, conditions: Observation[], context: PlaneContext): Findings {
+  const { platform } = context;
   const access = new Map<string, string>();
-  for (const copy of relations.copiesOf(plane)) {
+  for (const copy of copiesOf(plane, context)) {
     const key = accessKeyOf(copy, plane);
     if (key) access.set(key, copy.metadata.name);
   }
@@ -136,14 +134,14 @@ function findings(plane: ControlPlane, conditions: Observation[], { platform, re
 }
 
 /** A refusal, such as that of its ClusterRequest, reaches the customer, who cannot see the platform cluster. */
-function reportFailure(plane: ControlPlane, error: unknown, context: Context): Promise<void> {
+function reportFailure(plane: ControlPlane, error: unknown, context: PlaneContext): Promise<void> {
   const earlier = plane.status?.conditions?.filter(({ type }) => type !== 'Meta' && type !== 'Ready') ?? [];
   const conditions = [unmet('Meta', 'Failed', messageOf(error)), ...earlier];
   return publish(plane, findings(plane, conditions, context), context.onboarding);
 }
 
-async function publish(plane: ControlPlane, found: Findings, { cache, events }: Onboarding): Promise<void> {
-  const status = statusOf(plane, found, new Date());
+async function publish(plane: ControlPlane, found: Findings, { cache, events, clock }: Onboarding): Promise<void> {
+  const status = statusOf(plane, found, new Date(clock.now()));
   if (isDeepStrictEqual(status, plane.status)) return;
   // A merge patch keeps whatever it does not name.
   const dropped = Object.fromEntries(Object.keys(plane.status?.access ?? {}).map((key) => [key, null]));

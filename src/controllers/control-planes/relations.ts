@@ -1,118 +1,107 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type AccessRequest, AccessRequests } from '../../api/access-request.ts';
+import type { AccessRequest } from '../../api/access-request.ts';
+import { AccessRequests } from '../../api/access-request.ts';
+import type { Cluster } from '../../api/cluster.ts';
 import { Clusters } from '../../api/cluster.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
+import type { ControlPlane } from '../../api/control-plane.ts';
 import { ControlPlanes, ManagedControlPlanesV2, PlaneLabel } from '../../api/control-plane.ts';
-import { Namespaces, type Secret } from '../../api/core.ts';
-import { type KubeObject, keyOf, type ObjectRef, refOf } from '../../api/meta.ts';
+import type { Namespace, Secret } from '../../api/core.ts';
+import { Namespaces, Secrets } from '../../api/core.ts';
+import type { KubeObject } from '../../api/meta.ts';
+import { keyOf } from '../../api/meta.ts';
 import { Policies } from '../../api/policy.ts';
 import { Purposes } from '../../api/purpose.ts';
-import { onAbort } from '../../kube/abort.ts';
+import { formatSelector } from '../../api/selector.ts';
 import { copyOfCustomer } from '../../landscape/policy/customer.ts';
-import { MultiMap } from '../../runtime/multi-map.ts';
-import type { State } from '../../state/state.ts';
-import { type Named, platformNamespace } from './children.ts';
-import type { Onboarding } from './context.ts';
+import type { RequestInfo } from '../../landscape/request-info.ts';
+import type { Change, Index } from '../../runtime/cache.ts';
+import { only } from '../../runtime/cache.ts';
+import { SecretHeads } from '../../runtime/contents.ts';
+import type { Watch } from '../../runtime/watch.ts';
+import { on, onChangeOf } from '../../runtime/watch.ts';
+import type { Named } from './children.ts';
+import { MANAGED, platformNamespace } from './children.ts';
+import type { PlaneContext } from './context.ts';
 
-/** Knows which objects on either cluster concern which ControlPlane, and wakes it when one of them changes. */
-export class Relations {
-  /** By platform namespace. */
-  readonly #planes = new Map<string, string>();
-  /** By platform namespace. */
-  readonly #accessRequests = new MultiMap();
-  /** By Cluster: the keys of the requests that it was granted to. */
-  readonly #requests = new MultiMap();
-  /** By ControlPlane. */
-  readonly #copies = new MultiMap();
+// Which objects, on either cluster, concern which ControlPlane.
 
-  constructor(
-    private readonly platform: State,
-    private readonly onboarding: Onboarding,
-    private readonly wake: (planeKey: string) => void,
-    signal: AbortSignal,
-  ) {
-    this.#followOnboarding(onboarding, signal);
-    this.#followPlatform(platform, signal);
-  }
+export const PLANE_KINDS = [ControlPlanes, ManagedControlPlanesV2];
 
-  accessRequestsOf({ metadata }: Named): AccessRequest[] {
-    const all = this.platform.cache.of(AccessRequests);
-    return this.#accessRequests.get(platformNamespace(metadata)).flatMap((key) => all.get(key) ?? []);
-  }
+/** The kubeconfig Secrets that were copied to the onboarding cluster. */
+export const Copies = only(Secrets, { labelSelector: formatSelector({ matchLabels: MANAGED }) });
 
-  copiesOf({ metadata }: Named): Secret[] {
-    return this.#copies.get(keyOf(metadata)).flatMap((key) => this.onboarding.copies.get(key) ?? []);
-  }
+const PLANES_BY_PLATFORM_NAMESPACE = PLANE_KINDS.map(
+  (kind): Index<ControlPlane> => ({ kind, keyOf: ({ metadata }) => platformNamespace(metadata) }),
+);
+const PLANES_BY_NAMESPACE = PLANE_KINDS.map(
+  (kind): Index<ControlPlane> => ({ kind, keyOf: ({ metadata }) => metadata.namespace }),
+);
+const COPIES_BY_PLANE: Index<Secret> = { kind: Copies, keyOf: planeOfCopy };
+const ACCESS_BY_NAMESPACE: Index<AccessRequest> = { kind: AccessRequests, keyOf: ({ metadata }) => metadata.namespace };
 
-  requestsOn(clusterKey: string): ObjectRef[] {
-    return this.#requests.get(clusterKey).map(refOf);
-  }
+type Sides = Pick<PlaneContext, 'platform' | 'onboarding'>;
 
-  /** Wakes the ControlPlane whose platform namespace holds this object, if there is one. */
-  wakeOwnerOf({ namespace = '' }: Partial<ObjectRef>): void {
-    const key = this.#planes.get(namespace);
-    if (key) this.wake(key);
-  }
-
-  #followOnboarding({ cache, copies }: Onboarding, signal: AbortSignal): void {
-    const kinds = [ControlPlanes, ManagedControlPlanesV2];
-    for (const kind of kinds) {
-      cache.watch(kind, signal, ({ key, object }) => {
-        const namespace = platformNamespace(object.metadata);
-        if (kinds.some((either) => cache.of(either).get(key))) this.#planes.set(namespace, key);
-        else this.#planes.delete(namespace);
-        this.wake(key);
-      });
-    }
-    cache.watch(Namespaces, signal, ({ key, next, previous }) => {
-      if (next && previous && copyOfCustomer(next) === copyOfCustomer(previous)) return;
-      for (const plane of this.#planes.values()) if (refOf(plane).namespace === key) this.wake(plane);
-    });
-
-    const onCopy = (next: Secret | undefined, previous?: Secret): void => {
-      if (previous) this.#copies.delete(planeKeyOf(previous), keyOf(previous.metadata));
-      if (next) this.#copies.add(planeKeyOf(next), keyOf(next.metadata));
-      for (const copy of [next, previous]) if (copy) this.wake(planeKeyOf(copy));
-    };
-    for (const copy of copies.values()) onCopy(copy);
-    onAbort(signal, copies.onChange(onCopy));
-  }
-
-  #followPlatform({ cache, config }: State, signal: AbortSignal): void {
-    cache.watch(Namespaces, signal, ({ key }) => this.wakeOwnerOf({ namespace: key }));
-    cache.watch(AccessRequests, signal, ({ key, object: { metadata }, next }) => {
-      if (next) this.#accessRequests.add(metadata.namespace, key);
-      else this.#accessRequests.delete(metadata.namespace, key);
-      this.wakeOwnerOf(metadata);
-      // Its ControlPlane may have gone while Berth was down.
-      const { [PlaneLabel.namespace]: namespace, [PlaneLabel.name]: name } = metadata.labels ?? {};
-      if (name && metadata.namespace === platformNamespace({ namespace, name })) this.wake(keyOf({ namespace, name }));
-    });
-    cache.watch(ClusterRequests, signal, ({ key, object, next, previous }) => {
-      if (previous?.status?.cluster) this.#requests.delete(keyOf(previous.status.cluster), key);
-      if (next?.status?.cluster) this.#requests.add(keyOf(next.status.cluster), key);
-      this.wakeOwnerOf(object.metadata);
-    });
-    cache.watch(Clusters, signal, ({ key, next, previous }) => {
-      // A new claim on a shared cluster is no news to its other tenants.
-      const [now, before] = [next, previous].map((cluster) => [
-        cluster?.spec,
-        cluster?.metadata.labels,
-        cluster?.status,
-      ]);
-      if (isDeepStrictEqual(now, before)) return;
-      for (const request of this.requestsOn(key)) this.wakeOwnerOf(request);
-    });
-
-    const wakeAll = (): void => {
-      for (const key of this.#planes.values()) this.wake(key);
-    };
-    cache.watch(Purposes, signal, wakeAll);
-    cache.watch(Policies, signal, wakeAll);
-    config.onChange(signal, wakeAll);
-  }
+export function filedFor({ metadata }: Named, { platform }: Sides): AccessRequest[] {
+  return platform.cache.lookUp(ACCESS_BY_NAMESPACE, platformNamespace(metadata));
 }
 
-function planeKeyOf({ metadata: { namespace, labels } }: KubeObject): string {
+export function copiesOf({ metadata }: Named, { onboarding }: Sides): Secret[] {
+  return onboarding.cache.lookUp(COPIES_BY_PLANE, keyOf(metadata));
+}
+
+export function grantedRequestsOn(clusterKey: string, { platform }: Sides): RequestInfo[] {
+  return platform.landscape.requestsNaming(clusterKey).filter(({ granted }) => granted);
+}
+
+/** The ControlPlane that has this namespace on the platform cluster, in either kind. */
+export function planesWith(namespace: string | undefined, { onboarding }: Sides): ControlPlane[] {
+  return PLANES_BY_PLATFORM_NAMESPACE.flatMap((index) => onboarding.cache.lookUp(index, namespace));
+}
+
+export function planeWatches(context: PlaneContext): Watch[] {
+  const { platform, onboarding, checks } = context;
+  const all = (): ControlPlane[] => PLANE_KINDS.flatMap((kind) => onboarding.cache.of(kind).values());
+  const owner = ({ object }: Change<KubeObject>): ControlPlane[] => planesWith(object.metadata.namespace, context);
+
+  function ofCustomer({ key, next, previous }: Change<Namespace>): ControlPlane[] {
+    if (next && previous && copyOfCustomer(next) === copyOfCustomer(previous)) return [];
+    return PLANES_BY_NAMESPACE.flatMap((index) => onboarding.cache.lookUp(index, key));
+  }
+
+  function ofCluster({ key, next, previous }: Change<Cluster>): ControlPlane[] {
+    // A new claim on a shared cluster is no news to its other tenants.
+    const [now, before] = [next, previous].map((one) => [one?.spec, one?.metadata.labels, one?.status]);
+    if (isDeepStrictEqual(now, before)) return [];
+    return grantedRequestsOn(key, context).flatMap(({ namespace }) => planesWith(namespace, context));
+  }
+
+  function ofSecret(change: Change<KubeObject>): ControlPlane[] {
+    checks.forget(change.key);
+    return owner(change);
+  }
+
+  return [
+    ...PLANE_KINDS.map((kind) => on(kind, ({ key }) => key)),
+    on(Namespaces, ofCustomer),
+    on(Copies, ({ next, previous }) => [next, previous].map((copy) => copy && planeOfCopy(copy))),
+    on(Namespaces, ({ key }) => planesWith(key, context), platform.cache),
+    on(AccessRequests, (change) => [...owner(change), planeNamedBy(change.object)], platform.cache),
+    on(ClusterRequests, owner, platform.cache),
+    on(Clusters, ofCluster, platform.cache),
+    on(SecretHeads, ofSecret, platform.cache),
+    on(Purposes, all, platform.cache),
+    on(Policies, all, platform.cache),
+    onChangeOf(platform.config, all),
+  ];
+}
+
+function planeOfCopy({ metadata: { namespace, labels } }: KubeObject): string {
   return keyOf({ namespace, name: labels?.[PlaneLabel.name] ?? '' });
+}
+
+/** By its labels, since the ControlPlane may have gone while Berth was down. */
+function planeNamedBy({ metadata }: AccessRequest): string | undefined {
+  const { [PlaneLabel.namespace]: namespace, [PlaneLabel.name]: name } = metadata.labels ?? {};
+  return name && metadata.namespace === platformNamespace({ namespace, name }) ? keyOf({ namespace, name }) : undefined;
 }

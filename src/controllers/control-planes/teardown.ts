@@ -10,7 +10,8 @@ import type { KubeClient } from '../../kube/client.ts';
 import { UnknownKind } from '../../kube/discovery.ts';
 import { pruneAccess } from './access.ts';
 import { hasLabels, otherManager, ownerLabels, requestRef } from './children.ts';
-import type { Context } from './context.ts';
+import type { PlaneContext } from './context.ts';
+import { grantedRequestsOn } from './relations.ts';
 import { met, unmet } from './status.ts';
 
 /** Each step deletes what it can, and names what is still there. The next begins when that is nothing. */
@@ -22,7 +23,7 @@ const STEPS = [
 ];
 
 /** Everything is gone when every condition is met. */
-export async function tearDown(plane: ControlPlane, context: Context): Promise<Observation[]> {
+export async function tearDown(plane: ControlPlane, context: PlaneContext): Promise<Observation[]> {
   const done: Observation[] = [];
   for (const { type, reason, run } of STEPS) {
     const left = await run(plane, context);
@@ -33,7 +34,7 @@ export async function tearDown(plane: ControlPlane, context: Context): Promise<O
 }
 
 /** A service is ordered by an object with the ControlPlane's name, of a kind that its provider lists. */
-async function deleteServices({ metadata }: ControlPlane, { platform, onboarding }: Context): Promise<string[]> {
+async function deleteServices({ metadata }: ControlPlane, { platform, onboarding }: PlaneContext): Promise<string[]> {
   const providers = platform.cache.of(ServiceProviders).values();
   const left = new Set<string>();
   for (const { group, version, kind: name } of providers.flatMap(({ status }) => status?.resources ?? [])) {
@@ -49,13 +50,13 @@ async function deleteServices({ metadata }: ControlPlane, { platform, onboarding
   return [...left].sort();
 }
 
-async function deleteAccess(plane: ControlPlane, context: Context): Promise<string[]> {
+async function deleteAccess(plane: ControlPlane, context: PlaneContext): Promise<string[]> {
   const leaving = await pruneAccess(plane, () => false, context);
   return leaving.map(({ type }) => type.replace('AccessReady.', 'access '));
 }
 
 /** Its own request goes last: the clusters of the others may run things that need its cluster. */
-async function deleteRequests(plane: ControlPlane, { platform: { cache, client } }: Context): Promise<string[]> {
+async function deleteRequests(plane: ControlPlane, { platform: { cache, client } }: PlaneContext): Promise<string[]> {
   const { namespace, name: own } = requestRef(plane);
   const find = (name: string): ClusterRequest | undefined => cache.of(ClusterRequests).get(keyOf({ namespace, name }));
   const listed = (plane.metadata.finalizers ?? []).filter((finalizer) => finalizer.startsWith(CLAIM_PREFIX));
@@ -66,13 +67,15 @@ async function deleteRequests(plane: ControlPlane, { platform: { cache, client }
   return Promise.all(due.map((request) => remove(client, ClusterRequests, request)));
 }
 
-async function deleteNamespace(plane: ControlPlane, { platform, relations }: Context): Promise<string[]> {
+async function deleteNamespace(plane: ControlPlane, context: PlaneContext): Promise<string[]> {
+  const { platform } = context;
   const { namespace: name } = requestRef(plane);
   const namespace = platform.cache.of(Namespaces).get(name);
   if (!namespace || !hasLabels(namespace, ownerLabels(plane))) return [];
   // A Shared template without a namespace puts the cluster beside its first request. It must outlive that.
   const servesOthers = ({ metadata }: KubeObject): boolean =>
-    metadata.namespace === name && relations.requestsOn(keyOf(metadata)).some((request) => request.namespace !== name);
+    metadata.namespace === name &&
+    grantedRequestsOn(keyOf(metadata), context).some((request) => request.namespace !== name);
   if (platform.cache.of(Clusters).values().some(servesOthers)) return [];
   return [await remove(platform.client, Namespaces, namespace)];
 }

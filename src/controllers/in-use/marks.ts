@@ -3,19 +3,20 @@ import { isA, type KubeObject } from '../../api/meta.ts';
 import { inUseMarks, missingClusters } from '../../landscape/in-use.ts';
 import { INDEXED_KINDS } from '../../landscape/indexing.ts';
 import { lostClustersIn } from '../../landscape/lost-clusters.ts';
-import { type Outcome, WorkQueue } from '../../runtime/queue.ts';
+import { after, controller } from '../../runtime/controller.ts';
+import type { Outcome } from '../../runtime/queue.ts';
+import { on } from '../../runtime/watch.ts';
 import { setLost } from '../../state/lost-clusters.ts';
 import type { State } from '../../state/state.ts';
 
-const KEY = 'landscape';
 /** A pass reads the whole landscape, so the next waits this many times as long as it took. */
 const REST_FACTOR = 30;
 /** A Policy's exception ends without a change to any object. */
 const RECHECK_MS = 60_000;
 
 /** Writes down what is in use and what was lost, so that it is still known while Berth is down or after requests go. */
-export function runInUseMarks(state: State, leading: AbortSignal): Promise<void> {
-  const { cache, landscape, log } = state;
+export const inUseMarker = controller('in-use', (state: State) => {
+  const { cache, landscape } = state;
   let restUntil = 0;
 
   async function reconcile(): Promise<Outcome> {
@@ -28,7 +29,7 @@ export function runInUseMarks(state: State, leading: AbortSignal): Promise<void>
     for (const key of missing) await setLost(key, true, state);
     for (const key of back) await setLost(key, false, state);
     for (const result of results) if (result.status === 'rejected') throw result.reason;
-    return { againAfterMs: RECHECK_MS };
+    return after(RECHECK_MS);
   }
 
   function returnedClusters(): string[] {
@@ -41,8 +42,5 @@ export function runInUseMarks(state: State, leading: AbortSignal): Promise<void>
     if (kind) await cache.patch(kind, object, { metadata: { labels: { [IN_USE]: mark ?? null } } });
   }
 
-  const queue = new WorkQueue({ name: 'in-use', log, workers: 1, reconcile });
-  for (const kind of INDEXED_KINDS)
-    cache.watch(kind, leading, () => queue.addAfter(KEY, restUntil - performance.now()));
-  return queue.run(leading);
-}
+  return { watches: INDEXED_KINDS.map((kind) => on(kind)), delayMs: () => restUntil - performance.now(), reconcile };
+});

@@ -3,9 +3,11 @@ import { isA, isTerminating, type Kind, type KubeObject, keyOf } from '../../api
 import { ClusterRoleBindings, RoleBindings, Roles, ServiceAccounts } from '../../api/rbac.ts';
 import { Deployments, Jobs, type Pod, Pods, Services } from '../../api/workloads.ts';
 import type { KubeClient } from '../../kube/client.ts';
-import { Informer } from '../../runtime/informer.ts';
-import { MultiMap } from '../../runtime/multi-map.ts';
+import type { Index } from '../../runtime/cache.ts';
+import { type Cache, only } from '../../runtime/cache.ts';
 import { countRepair } from '../../runtime/repairs.ts';
+import type { Watch } from '../../runtime/watch.ts';
+import { on } from '../../runtime/watch.ts';
 import type { State } from '../../state/state.ts';
 import { contentOf, needsRecreating, repaired } from './drift.ts';
 import { type Component, componentOf, Identity, INSTALLED } from './identity.ts';
@@ -17,39 +19,32 @@ const ANYWHERE: Kind[] = [RoleBindings, ClusterRoleBindings];
 export const WORKLOADS: Kind[] = [Deployments, Jobs];
 export const ACCESSORIES: Kind[] = [ClusterRoleBindings, RoleBindings, Roles, ServiceAccounts, Services];
 
-interface Watched {
-  kind: Kind;
-  informer: Informer<KubeObject>;
-  keysByProvider: MultiMap;
-}
-
 /** The objects that were installed for providers, as the watches show them, and the writes to them. */
 export class Installed {
   readonly #client: KubeClient;
-  readonly #watched = new Map<string, Watched>();
+  readonly #cache: Cache;
+  /** By kind. */
+  readonly #indexes = new Map<string, Index<KubeObject>>();
   /** By uid: what was last wanted of an object, and what the API server made of that. */
   readonly #settled = new Map<string | undefined, [wanted: KubeObject, stored: object]>();
 
-  /** `onChange` is told the key of each provider that has an object, and again when one of them changes. */
-  constructor({ client, namespace, log }: State, onChange: (providerKey: string) => void) {
+  constructor({ client, cache, namespace }: State) {
     this.#client = client;
+    this.#cache = cache;
     for (const kind of [...IN_OWN_NAMESPACE, ...ANYWHERE]) {
-      const scope = ANYWHERE.includes(kind) ? {} : { namespace };
-      const informer = new Informer(client, kind, { log, labelSelector: INSTALLED, ...scope });
-      const keysByProvider = new MultiMap();
-      informer.onChange((next, previous) => {
-        const [before, after] = [previous, next].map((object) => object && Identity.ofOwner(object)?.key);
-        if (previous) keysByProvider.delete(before, keyOf(previous.metadata));
-        if (next) keysByProvider.add(after, keyOf(next.metadata));
-        else this.#settled.delete(previous?.metadata.uid);
-        for (const key of [before, after]) if (key) onChange(key);
-      });
-      this.#watched.set(kind.kind, { kind, informer, keysByProvider });
+      const installed = only(kind, { labelSelector: INSTALLED, ...(!ANYWHERE.includes(kind) && { namespace }) });
+      this.#indexes.set(kind.kind, { kind: installed, keyOf: providerOf });
     }
   }
 
-  async start(signal: AbortSignal): Promise<void> {
-    await Promise.all([...this.#watched.values()].map(({ informer }) => informer.start(signal)));
+  /** They name the provider of each object that changes. */
+  get watches(): Watch[] {
+    return [...this.#indexes.values()].map(({ kind }) =>
+      on(kind, ({ next, previous }) => {
+        if (!next) this.#settled.delete(previous?.metadata.uid);
+        return [previous, next].map(providerOf);
+      }),
+    );
   }
 
   pods(id: Identity, component: Component): Pod[] {
@@ -58,7 +53,7 @@ export class Installed {
 
   /** The object of this name. One that lost its labels is outside the watch, so what is not cached is read live. */
   async find<T extends KubeObject>(wanted: T, provider: KubeObject): Promise<T | undefined> {
-    const { informer } = this.#of(wanted);
+    const informer = this.#cache.of(this.#of(wanted).kind);
     const found = informer.get(keyOf(wanted.metadata)) ?? (await informer.refresh(wanted.metadata));
     const owner = found && Identity.ofOwner(found);
     // Providers `x` and `x-init` have names in common.
@@ -75,7 +70,7 @@ export class Installed {
 
   /** Creates the object, or repairs it. Writes nothing when it is as wanted. */
   async ensure<T extends KubeObject>(wanted: T, provider: KubeObject): Promise<T> {
-    const { kind, informer } = this.#of(wanted);
+    const { kind } = this.#of(wanted);
     let current = await this.find(wanted, provider);
     // A service account that was prepared for it is used as it is. Without the labels, it is never deleted.
     if (current && this.#predates(current, provider)) return current;
@@ -84,7 +79,7 @@ export class Installed {
       current = undefined;
     }
     const stored = current ? await this.#repair(current, wanted) : await this.#client.create(kind, wanted);
-    informer.absorb(stored);
+    this.#cache.of(kind).absorb(stored);
     this.#settled.set(stored.metadata.uid, [wanted, contentOf(stored)]);
     return stored as T;
   }
@@ -99,10 +94,8 @@ export class Installed {
     }
   }
 
-  async delete(object: KubeObject): Promise<void> {
-    const { kind, informer } = this.#of(object);
-    await this.#client.delete(kind, object.metadata, { uid: object.metadata.uid });
-    await informer.refresh(object.metadata);
+  delete(object: KubeObject): Promise<void> {
+    return this.#cache.delete(this.#of(object).kind, object);
   }
 
   /**
@@ -135,13 +128,16 @@ export class Installed {
   }
 
   #labelledFor<T extends KubeObject>(id: Identity, kind: Kind<T>): T[] {
-    const { informer, keysByProvider } = this.#of(kind);
-    return keysByProvider.get(id.key).flatMap((key) => informer.get(key) ?? []) as T[];
+    return this.#cache.lookUp(this.#of(kind), id.key) as T[];
   }
 
-  #of({ kind }: { kind: string }): Watched {
-    const watched = this.#watched.get(kind);
-    if (!watched) throw new Error(`No ${kind} is installed for providers`);
-    return watched;
+  #of({ kind }: { kind: string }): Index<KubeObject> {
+    const index = this.#indexes.get(kind);
+    if (!index) throw new Error(`No ${kind} is installed for providers`);
+    return index;
   }
+}
+
+function providerOf(object: KubeObject | undefined): string | undefined {
+  return object && Identity.ofOwner(object)?.key;
 }

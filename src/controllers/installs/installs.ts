@@ -1,7 +1,7 @@
 import { Clusters } from '../../api/cluster.ts';
 import { ClusterProviders, classOfProvider } from '../../api/cluster-provider.ts';
 import { Annotation } from '../../api/keys.ts';
-import { hasFinalizer, isA, isPaused, isTerminating, type Kind, type KubeObject, refOf } from '../../api/meta.ts';
+import { hasFinalizer, isA, isPaused, isTerminating, type Kind, type KubeObject } from '../../api/meta.ts';
 import { Policies } from '../../api/policy.ts';
 import type { DeployedProvider } from '../../api/provider-deployment.ts';
 import { PROVIDER_KINDS } from '../../api/providers.ts';
@@ -12,137 +12,133 @@ import { denials } from '../../landscape/policy/enforcement.ts';
 import { formatViolation } from '../../landscape/rules/rule.ts';
 import { View } from '../../landscape/view.ts';
 import { isStale } from '../../runtime/cache.ts';
-import { type Outcome, WorkQueue } from '../../runtime/queue.ts';
-import type { Controller, State } from '../../state/state.ts';
+import { SecretHeads } from '../../runtime/contents.ts';
+import type { Controller } from '../../runtime/controller.ts';
+import { after, controller } from '../../runtime/controller.ts';
+import type { Outcome } from '../../runtime/queue.ts';
+import { on } from '../../runtime/watch.ts';
+import type { State } from '../../state/state.ts';
 import { Identity } from './identity.ts';
 import { Installed } from './installed.ts';
 import { type Report, statusOf } from './report.ts';
 import { deploy, initialize, uninstall } from './steps.ts';
 
 const FINALIZER = 'openmcp.cloud/finalizer';
-const WORKERS = 4;
 /** A pod's usual grace period and a little more. One on a dead node must not hold up the deletion. */
 const POD_STOP_MS = 40_000;
 const AT_ONCE = new Date(0);
 
 /** Installs, upgrades and uninstalls the providers of all three kinds that run from an image. */
-export function providerInstalls({ environment }: { environment: string }): Controller {
-  return (state, leading) => runInstalls(environment, state, leading);
-}
+export function providerInstalls({ environment }: { environment: string }): Controller<State> {
+  return controller('installs', (state: State) => {
+    const { cache, landscape, secrets, events, namespace, clock } = state;
+    const installed = new Installed(state);
+    /** Providers that are being deleted, and wait for their Clusters to go. */
+    const blocked = new Set<string>();
 
-async function runInstalls(environment: string, state: State, leading: AbortSignal): Promise<void> {
-  const { cache, landscape, secrets, events, namespace, log } = state;
-  const queue = new WorkQueue({ name: 'installs', log, workers: WORKERS, reconcile });
-  const installed = new Installed(state, (key) => queue.add(key));
-  /** Providers that are being deleted, and wait for their Clusters to go. */
-  const blocked = new Set<string>();
+    async function reconcile(key: string): Promise<Outcome> {
+      blocked.delete(key);
+      const id = Identity.fromKey(key);
+      if (!id) return;
+      const provider = cache.of(id.kind).get(id.name) ?? (await cache.of(id.kind).refresh({ name: id.name }));
+      if (provider && isPaused(provider)) return;
 
-  async function reconcile(key: string): Promise<Outcome> {
-    blocked.delete(key);
-    const id = Identity.fromKey(key);
-    if (!id) return;
-    const provider = cache.of(id.kind).get(id.name) ?? (await cache.of(id.kind).refresh({ name: id.name }));
-    if (provider && isPaused(provider)) return;
-
-    let report: Report | undefined;
-    // Without a provider, these are the leavings of the Go operator or of a finalizer that was removed by force.
-    if (!provider) await uninstall(id, installed, AT_ONCE);
-    else if (isTerminating(provider)) report = await remove(id, provider);
-    else if (isBuiltIn(provider)) await handOver(id, provider);
-    else report = await install(id, provider);
-    return report?.dueAt && { againAfterMs: report.dueAt.getTime() - Date.now() };
-  }
-
-  async function install(id: Identity, given: DeployedProvider): Promise<Report> {
-    const retryNow = given.metadata.annotations?.[Annotation.operation] === 'reconcile';
-    const provider = await cache.acknowledgeReconcile(id.kind, await cache.addFinalizer(id.kind, given, FINALIZER));
-    const installation = { id, provider, namespace, environment };
-
-    let report = await initialize(installation, installed, retryNow).catch(fail(id, provider, 'InitJobCreationFailed'));
-    if (report.reason === 'InitCompleted') {
-      // Often the init Job has just written it. What the watch has not shown yet is read live.
-      const secret = await secrets.get({ namespace, name: id.webhookSecret });
-      report = await deploy(installation, installed, secret !== undefined).catch(
-        fail(id, provider, 'ProviderInstallationFailed'),
-      );
+      let report: Report | undefined;
+      // Without a provider, these are the leavings of the Go operator or of a finalizer that was removed by force.
+      if (!provider) await uninstall(id, installed, AT_ONCE);
+      else if (isTerminating(provider)) report = await remove(id, provider);
+      else if (isBuiltIn(provider)) await handOver(id, provider);
+      else report = await install(id, provider);
+      return report?.dueAt && after(report.dueAt.getTime() - clock.now());
     }
-    await publish(id, provider, report);
-    return report;
-  }
 
-  async function remove(id: Identity, provider: DeployedProvider): Promise<Report | undefined> {
-    if (!hasFinalizer(provider, FINALIZER)) return undefined;
-    // Admission refuses this, but the deletion of a CRD never passes through it.
-    const [inUse] = denials(check('removal', provider, new View(landscape)), landscape);
-    if (inUse) {
-      blocked.add(id.key);
-      const report = { reason: 'UninstallBlocked', message: formatViolation(inUse) } as const;
+    async function install(id: Identity, given: DeployedProvider): Promise<Report> {
+      const retryNow = given.metadata.annotations?.[Annotation.operation] === 'reconcile';
+      const provider = await cache.acknowledgeReconcile(id.kind, await cache.addFinalizer(id.kind, given, FINALIZER));
+      const installation = { id, provider, namespace, environment };
+
+      let report = await initialize(installation, installed, retryNow).catch(
+        fail(id, provider, 'InitJobCreationFailed'),
+      );
+      if (report.reason === 'InitCompleted') {
+        // Often the init Job has just written it. What the watch has not shown yet is read live.
+        const secret = await secrets.get({ namespace, name: id.webhookSecret });
+        report = await deploy(installation, installed, secret !== undefined).catch(
+          fail(id, provider, 'ProviderInstallationFailed'),
+        );
+      }
       await publish(id, provider, report);
       return report;
     }
-    warnOfClusters(provider, state);
-    const deadline = new Date(Date.parse(provider.metadata.deletionTimestamp ?? '') + POD_STOP_MS);
-    const report = await uninstall(id, installed, deadline).catch(fail(id, provider, 'UninstallFailed'));
-    if (report) await publish(id, provider, report);
-    else await cache.removeFinalizer(id.kind, provider, FINALIZER);
-    return report;
-  }
 
-  /** A ClusterProvider that had an image, and is built in now. */
-  async function handOver(id: Identity, provider: DeployedProvider): Promise<void> {
-    if (!hasFinalizer(provider, FINALIZER)) return;
-    await uninstall(id, installed, AT_ONCE);
-    const conditions = provider.status?.conditions?.filter(({ type }) => type !== 'Initialized');
-    const cleared = await cache.setStatus(id.kind, provider, { conditions, metrics: undefined });
-    await cache.removeFinalizer(id.kind, cleared, FINALIZER);
-  }
-
-  /** Shows the error in the status, and passes it on to the queue, which backs off. */
-  function fail(
-    id: Identity,
-    provider: DeployedProvider,
-    reason: Report['reason'],
-  ): (error: unknown) => Promise<never> {
-    return async (error) => {
-      if (!isStale(error)) await publish(id, provider, { reason, message: messageOf(error) });
-      throw error;
-    };
-  }
-
-  async function publish(id: Identity, provider: DeployedProvider, report: Report): Promise<void> {
-    const changed = (await cache.setStatus(id.kind, provider, statusOf(provider, report, new Date()))) !== provider;
-    const { reason, message } = report;
-    if (changed && reason.endsWith('Failed')) events.record(provider, { type: 'Warning', reason, message });
-  }
-
-  function wakeLeaving(): void {
-    for (const key of blocked) queue.add(key);
-  }
-
-  function onSecretChange(key: string): void {
-    const secret = refOf(key);
-    if (secret.namespace !== namespace || !secret.name.endsWith('-webhook-tls')) return;
-    for (const kind of PROVIDER_KINDS) {
-      const ids = cache
-        .of(kind)
-        .values()
-        .map(({ metadata }) => new Identity(kind, metadata.name));
-      for (const id of ids) if (id.webhookSecret === secret.name) queue.add(id.key);
+    async function remove(id: Identity, provider: DeployedProvider): Promise<Report | undefined> {
+      if (!hasFinalizer(provider, FINALIZER)) return undefined;
+      // Admission refuses this, but the deletion of a CRD never passes through it.
+      const [inUse] = denials(check('removal', provider, new View(landscape)), landscape);
+      if (inUse) {
+        blocked.add(id.key);
+        const report = { reason: 'UninstallBlocked', message: formatViolation(inUse) } as const;
+        await publish(id, provider, report);
+        return report;
+      }
+      warnOfClusters(provider, state);
+      const deadline = new Date(Date.parse(provider.metadata.deletionTimestamp ?? '') + POD_STOP_MS);
+      const report = await uninstall(id, installed, deadline).catch(fail(id, provider, 'UninstallFailed'));
+      if (report) await publish(id, provider, report);
+      else await cache.removeFinalizer(id.kind, provider, FINALIZER);
+      return report;
     }
-  }
 
-  try {
-    await Promise.all([cache.filled(...PROVIDER_KINDS), installed.start(leading)]);
-  } catch (error) {
-    if (leading.aborted) return;
-    throw error;
-  }
-  for (const kind of PROVIDER_KINDS) {
-    cache.watch(kind, leading, ({ key }) => queue.add(new Identity(kind, key).key));
-  }
-  for (const kind of [Clusters, Policies] as Kind[]) cache.watch(kind, leading, wakeLeaving);
-  await secrets.onChange(leading, onSecretChange);
-  await queue.run(leading);
+    /** A ClusterProvider that had an image, and is built in now. */
+    async function handOver(id: Identity, provider: DeployedProvider): Promise<void> {
+      if (!hasFinalizer(provider, FINALIZER)) return;
+      await uninstall(id, installed, AT_ONCE);
+      const conditions = provider.status?.conditions?.filter(({ type }) => type !== 'Initialized');
+      const cleared = await cache.setStatus(id.kind, provider, { conditions, metrics: undefined });
+      await cache.removeFinalizer(id.kind, cleared, FINALIZER);
+    }
+
+    /** Shows the error in the status, and passes it on to the queue, which backs off. */
+    function fail(
+      id: Identity,
+      provider: DeployedProvider,
+      reason: Report['reason'],
+    ): (error: unknown) => Promise<never> {
+      return async (error) => {
+        if (!isStale(error)) await publish(id, provider, { reason, message: messageOf(error) });
+        throw error;
+      };
+    }
+
+    async function publish(id: Identity, provider: DeployedProvider, report: Report): Promise<void> {
+      const changed =
+        (await cache.setStatus(id.kind, provider, statusOf(provider, report, new Date(clock.now())))) !== provider;
+      const { reason, message } = report;
+      if (changed && reason.endsWith('Failed')) events.record(provider, { type: 'Warning', reason, message });
+    }
+
+    return {
+      watches: [
+        ...PROVIDER_KINDS.map((kind) => on(kind, ({ key }) => new Identity(kind, key).key)),
+        ...installed.watches,
+        on(Clusters, () => [...blocked]),
+        on(Policies, () => [...blocked]),
+        on(SecretHeads, ({ object }) => providersMounting(object, state)),
+      ],
+      workers: 4,
+      reconcile,
+    };
+  });
+}
+
+function providersMounting({ metadata: secret }: KubeObject, { cache, namespace }: State): string[] {
+  if (secret.namespace !== namespace) return [];
+  const idsOf = (kind: Kind<DeployedProvider>): Identity[] =>
+    cache
+      .of(kind)
+      .values()
+      .map(({ metadata }) => new Identity(kind, metadata.name));
+  return PROVIDER_KINDS.flatMap(idsOf).flatMap((id) => (id.webhookSecret === secret.name ? id.key : []));
 }
 
 function isBuiltIn(provider: KubeObject): boolean {

@@ -2,10 +2,10 @@ import type { V1JobCondition } from '@kubernetes/client-node';
 import type { DeployedProvider } from '../../api/provider-deployment.ts';
 import type { Deployment, Job, Pod } from '../../api/workloads.ts';
 import { refusalOfPods, sentence, troubleOf } from '../../landscape/pod-trouble.ts';
+import { delayAfter } from '../../runtime/backoff.ts';
 import { ATTEMPT, GENERATION } from './workloads.ts';
 
-const FIRST_RETRY_MS = 10_000;
-const LAST_RETRY_MS = 600_000;
+const RETRY = { firstMs: 10_000, lastMs: 600_000 };
 
 /** Whether the Job ran for this generation of this provider, and not for an earlier provider of the same name. */
 export function isCurrent({ metadata }: Job, provider: DeployedProvider): boolean {
@@ -26,7 +26,7 @@ export function attemptOf({ metadata }: Job): number {
 export function failureOf(job: Job, pods: Pod[]): { why: string; retryAt: Date } | undefined {
   const failed = job.status?.conditions?.find(({ type, status }) => type === 'Failed' && status === 'True');
   if (!failed) return undefined;
-  const delay = Math.min(FIRST_RETRY_MS * 2 ** (attemptOf(job) - 1), LAST_RETRY_MS);
+  const delay = delayAfter(attemptOf(job) - 1, RETRY);
   const why = troubleOf(podsOf(job, pods)) ?? sentence(`${failed.reason}: ${failed.message}`);
   return { why, retryAt: new Date(timeOf(failed, job) + delay) };
 }

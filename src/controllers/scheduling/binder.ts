@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { type AccessRequest, AccessRequests } from '../../api/access-request.ts';
 import { type Cluster, Clusters } from '../../api/cluster.ts';
+import type { ClusterRequest } from '../../api/cluster-request.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
 import { Namespaces } from '../../api/core.ts';
 import { headOf } from '../../api/definition.ts';
@@ -10,89 +11,96 @@ import { isNotFound, messageOf } from '../../kube/errors.ts';
 import type { Blocked } from '../../landscape/binding/admit-waiting.ts';
 import { type Binding, planBinding } from '../../landscape/binding/binding.ts';
 import { revivePlan } from '../../landscape/binding/revive.ts';
+import type { Landscape } from '../../landscape/landscape.ts';
 import { formatViolation } from '../../landscape/rules/rule.ts';
+import type { Change } from '../../runtime/cache.ts';
 import { isStale } from '../../runtime/cache.ts';
-import { type Outcome, WorkQueue } from '../../runtime/queue.ts';
-import { accessRequestsBy } from '../../state/access-targets.ts';
+import type { Controller } from '../../runtime/controller.ts';
+import { after, controller } from '../../runtime/controller.ts';
+import type { Outcome } from '../../runtime/queue.ts';
+import type { Targets } from '../../runtime/watch.ts';
+import { on, onChangeOf } from '../../runtime/watch.ts';
+import { ACCESS_BY_CLUSTER, ACCESS_BY_REQUEST } from '../../state/indexes.ts';
 import type { State } from '../../state/state.ts';
 import { grant, reportDeferred, reportRevoking, reportViolation, reportWaiting } from './request-status.ts';
 import { Sweeper } from './sweeper.ts';
-import { onRoomOrRulesChange } from './triggers.ts';
+import { onRoomOrRules } from './triggers.ts';
 
-const WORKERS = 8;
 const REQUEST_WRITES = 16;
 /** Work starts on a beat. Requests that come together then share a claim write, and their creates do not wait behind ours. */
 const BEAT_MS = 100;
 
 /** Step two of placement, keyed by cluster: one write records the claims of all who wait, and then each is granted. */
-export async function runBinder(state: State, leading: AbortSignal, orphanGraceMs: number): Promise<void> {
-  const { cache, landscape, holds, log } = state;
-  await cache.filled(AccessRequests);
-  const accessByCluster = accessRequestsBy('clusterRef', cache, leading);
-  const accessByRequest = accessRequestsBy('requestRef', cache, leading);
-  const sweeper = new Sweeper(state, orphanGraceMs);
-  const limit = pLimit(REQUEST_WRITES);
-  /** Clusters with a request that waits for something elsewhere in the landscape. */
-  const stuck = new Set<string>();
+export function binder(orphanGraceMs: number): Controller<State> {
+  return controller('binder', (state: State, { signal }) => {
+    const { landscape, config, holds } = state;
+    const sweeper = new Sweeper(state, orphanGraceMs);
+    const limit = pLimit(REQUEST_WRITES);
+    /** Clusters with a request that waits for something elsewhere in the landscape. */
+    const stuck = new Set<string>();
 
-  function accessAround(key: string): AccessRequest[] {
-    const leaving = landscape.requestsNaming(key).filter(({ terminating }) => terminating);
-    const keys = new Set([
-      ...accessByCluster.get(key),
-      ...leaving.flatMap((request) => accessByRequest.get(request.key)),
-    ]);
-    return [...keys].flatMap((access) => cache.of(AccessRequests).get(access) ?? []);
-  }
+    return {
+      watches: [
+        on(Clusters, ({ key }) => key),
+        on(ClusterRequests, (change) => clustersOfRequest(change, landscape)),
+        on(AccessRequests, (change) => clustersOfEndingAccess(change, landscape)),
+        onChangeOf(config, () => [...landscape.requests.values()].map(({ target }) => target)),
+        onChangeOf(holds.released, (key) => key),
+        onRoomOrRules(state, () => [...stuck]),
+      ],
+      workers: 8,
+      delayMs: () => BEAT_MS - (performance.now() % BEAT_MS),
 
-  async function reconcile(key: string): Promise<Outcome> {
-    await recoverMissing(key, state);
-    await sweeper.settle(key);
-    const { sweep, nextInMs } = sweeper.verdict(key);
-    const binding = planBinding(landscape, key, sweep, accessAround(key));
-    if (binding.blocked.length > 0 || landscape.requestsNaming(key).some((request) => request.terminating))
-      stuck.add(key);
-    else stuck.delete(key);
+      async reconcile(key: string): Promise<Outcome> {
+        await recoverMissing(key, state);
+        await sweeper.settle(key);
+        const { sweep, nextInMs } = sweeper.verdict(key);
+        const binding = planBinding(landscape, key, sweep, accessAround(key, state));
+        const waits =
+          binding.blocked.length > 0 || landscape.requestsNaming(key).some(({ terminating }) => terminating);
+        if (waits) stuck.add(key);
+        else stuck.delete(key);
 
-    if (binding.remove) await removeCluster(binding.remove, state);
-    if (binding.write) await writeCluster(binding.write, binding, state);
-    if (binding.write && binding.preserved) reportPreserved(binding.write, state);
-    const writes = [
-      ...binding.grant.map((request) => () => grant(request, key, state)),
-      ...binding.blocked.map((blocked) => () => withdrawOrWait(blocked, state)),
-      ...(binding.deferred ?? []).map((request) => () => reportDeferred(request, state)),
-      ...(binding.revoking ?? []).map((entry) => () => reportRevoking(entry.request, entry.access, state)),
-      ...binding.letGo.map(
-        ({ object }) =>
-          () =>
-            cache.removeFinalizer(ClusterRequests, object, Finalizer.request),
-      ),
-    ];
-    const results = await Promise.allSettled(writes.map((write) => limit(async () => leading.aborted || write())));
-    for (const result of results) if (result.status === 'rejected' && !isNotFound(result.reason)) throw result.reason;
-    return nextInMs === undefined ? undefined : { againAfterMs: nextInMs };
-  }
+        if (binding.remove) await removeCluster(binding.remove, state);
+        if (binding.write) await writeCluster(binding.write, binding, state);
+        if (binding.write && binding.preserved) reportPreserved(binding.write, state);
 
-  const queue = new WorkQueue({ name: 'binder', log, workers: WORKERS, reconcile });
-  const wake = (key: string): void => queue.addAfter(key, BEAT_MS - (performance.now() % BEAT_MS));
-  cache.watch(Clusters, leading, ({ key }) => wake(key));
-  cache.watch(ClusterRequests, leading, ({ object, next, previous }) => {
-    const named = [next, previous].flatMap((request) => request?.status?.cluster ?? request?.spec.clusterRef ?? []);
-    for (const key of [...named.map(keyOf), ...landscape.clustersClaimedBy(object.metadata.uid)]) wake(key);
+        const writes = requestWrites(binding, key, state).map((write) => limit(async () => signal.aborted || write()));
+        for (const result of await Promise.allSettled(writes)) {
+          if (result.status === 'rejected' && !isNotFound(result.reason)) throw result.reason;
+        }
+        return after(nextInMs);
+      },
+    };
   });
-  cache.watch(AccessRequests, leading, ({ object, next }) => {
-    const { clusterRef, requestRef } = object.spec;
-    if (!requestRef || (next && !isTerminating(next))) return;
-    for (const key of [clusterRef && keyOf(clusterRef), landscape.requests.get(keyOf(requestRef))?.target])
-      if (key) wake(key);
-  });
-  state.config.onChange(leading, () => {
-    for (const { target } of landscape.requests.values()) if (target) wake(target);
-  });
-  holds.onRelease(leading, (key) => wake(key));
-  onRoomOrRulesChange(state, leading, () => {
-    for (const key of stuck) wake(key);
-  });
-  return queue.run(leading);
+}
+
+function clustersOfRequest({ object, next, previous }: Change<ClusterRequest>, landscape: Landscape): string[] {
+  const named = [next, previous].flatMap((request) => request?.status?.cluster ?? request?.spec.clusterRef ?? []);
+  return [...named.map(keyOf), ...landscape.clustersClaimedBy(object.metadata.uid)];
+}
+
+function clustersOfEndingAccess({ object, next }: Change<AccessRequest>, landscape: Landscape): Targets {
+  const { clusterRef, requestRef } = object.spec;
+  if (!requestRef || (next && !isTerminating(next))) return [];
+  return [clusterRef && keyOf(clusterRef), landscape.requests.get(keyOf(requestRef))?.target];
+}
+
+function accessAround(key: string, { cache, landscape }: State): AccessRequest[] {
+  const leaving = landscape.requestsNaming(key).filter(({ terminating }) => terminating);
+  const ofLeaving = leaving.flatMap((request) => cache.lookUp(ACCESS_BY_REQUEST, request.key));
+  return [...new Set([...cache.lookUp(ACCESS_BY_CLUSTER, key), ...ofLeaving])];
+}
+
+function requestWrites(binding: Binding, key: string, state: State): (() => Promise<unknown>)[] {
+  const { grant: bound, blocked, deferred = [], revoking = [], letGo } = binding;
+  return [
+    ...bound.map((request) => () => grant(request, key, state)),
+    ...blocked.map((one) => () => withdrawOrWait(one, state)),
+    ...deferred.map((request) => () => reportDeferred(request, state)),
+    ...revoking.map((one) => () => reportRevoking(one.request, one.access, state)),
+    ...letGo.map((request) => () => state.cache.removeFinalizer(ClusterRequests, request.object, Finalizer.request)),
+  ];
 }
 
 /** An answer may name a cluster that is neither stored nor planned. Make sure of that, then plan it again. */

@@ -1,13 +1,16 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { AccessRequest } from '../../api/access-request.ts';
+import { ACCESS_FINALIZER } from '../../api/access-request.ts';
 import type { Cluster } from '../../api/cluster.ts';
 import type { Secret } from '../../api/core.ts';
-import { keyOf } from '../../api/meta.ts';
+import { hasFinalizer, keyOf } from '../../api/meta.ts';
 import type { OidcAccess } from '../../api/rights.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { Connection } from '../../kube/connection.ts';
 import { requestToken } from '../../kube/tokens.ts';
+import { providerStep } from '../../landscape/access-steps.ts';
 import { visit } from '../../runtime/remote.ts';
+import { ACCESS_BY_CLUSTER } from '../../state/indexes.ts';
 import type { State } from '../../state/state.ts';
 import type { Driver } from '../driver.ts';
 import { converge, Obstacle } from './converge.ts';
@@ -35,8 +38,6 @@ export class Granter {
     private readonly driver: Driver,
     private readonly state: State,
     private readonly leading: AbortSignal,
-    /** The requests that a cluster is to serve, oldest first. */
-    private readonly requestsOn: (clusterKey: string) => AccessRequest[],
   ) {}
 
   /** Writes only what differs. */
@@ -58,8 +59,8 @@ export class Granter {
 
     const accountUid = account?.metadata.uid;
     let token = current && accountUidIn(current) === accountUid ? tokenIn(current) : undefined;
-    if (!token || renewalOf(token, access) <= Date.now()) {
-      token = await this.#visit(cluster, connection, (client) => issueToken(client, access));
+    if (!token || renewalOf(token, access) <= this.state.clock.now()) {
+      token = await this.#visit(cluster, connection, (client) => issueToken(client, access, this.state.clock.now()));
     }
     const secret = await writeSecret(
       access,
@@ -103,7 +104,7 @@ export class Granter {
     if (!this.driver.trust) return;
     const issuers: OidcAccess[] = [];
     let ownProblem: string | undefined;
-    for (const { metadata, spec } of this.requestsOn(keyOf(cluster.metadata))) {
+    for (const { metadata, spec } of requestsOn(cluster, this.state)) {
       if (!spec.oidc) continue;
       const problem = issuerProblem(spec.oidc, issuers);
       if (!problem) issuers.push(spec.oidc);
@@ -131,8 +132,18 @@ export class Granter {
   }
 }
 
-async function issueToken(client: KubeClient, access: AccessRequest): Promise<Token> {
-  const now = Date.now();
+async function issueToken(client: KubeClient, access: AccessRequest, now: number): Promise<Token> {
   const { token, expires } = await requestToken(client, accountOf(access), lifetimeFor(access, now));
   return { token, created: Math.floor(now / 1000), expires: Math.floor(expires.getTime() / 1000) };
+}
+
+/** The requests that a cluster is to serve, oldest first. */
+function requestsOn(cluster: Cluster, { cache, landscape, clock }: State): AccessRequest[] {
+  const age = ({ metadata }: AccessRequest): string => `${metadata.creationTimestamp} ${keyOf(metadata)}`;
+  return cache
+    .lookUp(ACCESS_BY_CLUSTER, keyOf(cluster.metadata))
+    .filter(
+      (access) => hasFinalizer(access, ACCESS_FINALIZER) && providerStep(access, landscape, clock.now()) !== 'revoke',
+    )
+    .sort((a, b) => (age(a) < age(b) ? -1 : 1));
 }

@@ -5,7 +5,10 @@ import { ClusterRequests } from '../../api/cluster-request.ts';
 import { hasFinalizer, isTerminating, keyOf } from '../../api/meta.ts';
 import { messageOf } from '../../kube/errors.ts';
 import { isClosing } from '../../landscape/access-steps.ts';
-import { type Outcome, WorkQueue } from '../../runtime/queue.ts';
+import type { Controller } from '../../runtime/controller.ts';
+import { after, controller } from '../../runtime/controller.ts';
+import type { Outcome } from '../../runtime/queue.ts';
+import { on } from '../../runtime/watch.ts';
 import type { State } from '../../state/state.ts';
 import type { Granter } from './granter.ts';
 import { ACCOUNTS_NAMESPACE, MADE_FOR } from './rbac.ts';
@@ -22,54 +25,60 @@ const NOBODY: Owners = { accessRequest: () => undefined, hasRequest: () => false
  * Deletes the credentials that have no request, keyed by cluster. It goes by what the cluster holds and not by memory,
  * so it does not matter whether Berth saw the request go.
  */
-export function runSweeps(builtIn: BuiltIn, granter: Granter, state: State, leading: AbortSignal): Promise<void> {
-  const { cache, landscape, events, log } = state;
-  const queue = new WorkQueue({ name: `${builtIn}-sweeps`, log, workers: Infinity, reconcile });
-  const owners: Owners = {
-    accessRequest: (key: string): AccessRequest | undefined => cache.of(AccessRequests).get(key),
-    hasRequest: (uid: string): boolean => landscape.requestByUid(uid)?.terminating === false,
-  };
+export function sweepController(builtIn: BuiltIn, granter: Granter): Controller<State> {
+  return controller(`${builtIn}-sweeps`, ({ cache, landscape, events, log, clock }: State, { signal: leading }) => {
+    const owners: Owners = {
+      accessRequest: (key: string): AccessRequest | undefined => cache.of(AccessRequests).get(key),
+      hasRequest: (uid: string): boolean => landscape.requestByUid(uid)?.terminating === false,
+    };
 
-  async function reconcile(key: string): Promise<Outcome> {
-    const cluster = cache.of(Clusters).get(key);
-    if (!cluster || !landscape.builtInProviderOf(cluster.spec, builtIn)) return;
-    if (isClosing(cluster)) return hasFinalizer(cluster, ACCESS_FINALIZER) ? unregister(cluster) : undefined;
-    if (cluster.status?.phase !== 'Ready') return;
-    const removed = await granter.sweep(cluster, owners);
-    if (removed?.length) log.info({ cluster: key, removed }, 'Deleted credentials that have no request');
-    return { againAfterMs: removed ? SWEEP_MS : DRIVER_LAG_MS };
-  }
-
-  /** The cluster itself lives on, and Berth is about to lose its way in. */
-  async function unregister(cluster: Cluster): Promise<Outcome> {
-    try {
-      if (!(await granter.sweep(cluster, NOBODY))) throw new Error('It is not running');
-    } catch (error) {
-      if (leading.aborted) throw error;
-      if (Date.now() < Date.parse(cluster.metadata.deletionTimestamp ?? '') + UNREGISTER_MS)
-        return { againAfterMs: DRIVER_LAG_MS };
-      const message =
-        `Cluster ${keyOf(cluster.metadata)} was deleted while it was out of reach. If it still runs, register it again under that name, ` +
-        `or delete its roles, bindings and service accounts (in ${ACCOUNTS_NAMESPACE}) with the label ${MADE_FOR}. ${messageOf(error)}`;
-      log.warn(message);
-      events.record(cluster, { type: 'Warning', reason: 'AccessLeftBehind', message });
+    async function reconcile(key: string): Promise<Outcome> {
+      const cluster = cache.of(Clusters).get(key);
+      if (!cluster || !landscape.builtInProviderOf(cluster.spec, builtIn)) return;
+      if (isClosing(cluster)) return hasFinalizer(cluster, ACCESS_FINALIZER) ? unregister(cluster) : undefined;
+      if (cluster.status?.phase !== 'Ready') return;
+      const removed = await granter.sweep(cluster, owners);
+      if (removed?.length) log.info({ cluster: key, removed }, 'Deleted credentials that have no request');
+      return after(removed ? SWEEP_MS : DRIVER_LAG_MS);
     }
-    await cache.removeFinalizer(Clusters, cluster, ACCESS_FINALIZER);
-    return undefined;
-  }
 
-  cache.watch(Clusters, leading, ({ key, next, previous }) => {
-    if (next && (isTerminating(next) || next.status?.phase !== previous?.status?.phase)) queue.add(key);
+    /** The cluster itself lives on, and Berth is about to lose its way in. */
+    async function unregister(cluster: Cluster): Promise<Outcome> {
+      try {
+        if (!(await granter.sweep(cluster, NOBODY))) throw new Error('It is not running');
+      } catch (error) {
+        if (leading.aborted) throw error;
+        if (clock.now() < Date.parse(cluster.metadata.deletionTimestamp ?? '') + UNREGISTER_MS)
+          return after(DRIVER_LAG_MS);
+        const message =
+          `Cluster ${keyOf(cluster.metadata)} was deleted while it was out of reach. If it still runs, register it again under that name, ` +
+          `or delete its roles, bindings and service accounts (in ${ACCOUNTS_NAMESPACE}) with the label ${MADE_FOR}. ${messageOf(error)}`;
+        log.warn(message);
+        events.record(cluster, { type: 'Warning', reason: 'AccessLeftBehind', message });
+      }
+      await cache.removeFinalizer(Clusters, cluster, ACCESS_FINALIZER);
+      return undefined;
+    }
+
+    return {
+      watches: [
+        on(
+          Clusters,
+          ({ key, next, previous }) =>
+            next && (isTerminating(next) || next.status?.phase !== previous?.status?.phase) && key,
+        ),
+        on(
+          ClusterProviders,
+          ({ object, previous }) => object.spec.builtIn === builtIn && !previous && [...landscape.clusters.keys()],
+        ),
+        on(AccessRequests, ({ object: { spec }, next }) => !next && spec.clusterRef && keyOf(spec.clusterRef)),
+        on(ClusterRequests, ({ object: { status }, next, previous }) => {
+          const hasEnded = previous && !isTerminating(previous) && (!next || isTerminating(next));
+          return hasEnded && status?.cluster && keyOf(status.cluster);
+        }),
+      ],
+      workers: Infinity,
+      reconcile,
+    };
   });
-  cache.watch(ClusterProviders, leading, ({ object, previous }) => {
-    if (object.spec.builtIn === builtIn && !previous) for (const key of landscape.clusters.keys()) queue.add(key);
-  });
-  cache.watch(AccessRequests, leading, ({ object: { spec }, next }) => {
-    if (!next && spec.clusterRef) queue.add(keyOf(spec.clusterRef));
-  });
-  cache.watch(ClusterRequests, leading, ({ object: { status }, next, previous }) => {
-    const hasEnded = previous && !isTerminating(previous) && (!next || isTerminating(next));
-    if (hasEnded && status?.cluster) queue.add(keyOf(status.cluster));
-  });
-  return queue.run(leading);
 }

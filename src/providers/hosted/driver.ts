@@ -1,4 +1,4 @@
-import { type Cluster, Clusters, providerOrderOf } from '../../api/cluster.ts';
+import { type Cluster, Clusters } from '../../api/cluster.ts';
 import type { ClusterProvider } from '../../api/cluster-provider.ts';
 import { secretText } from '../../api/core.ts';
 import { hostedSettings } from '../../api/hosted.ts';
@@ -7,6 +7,7 @@ import { ResourceSyncs } from '../../api/resource-sync.ts';
 import type { OidcAccess } from '../../api/rights.ts';
 import type { Connection } from '../../kube/connection.ts';
 import { ownNamespace } from '../../landscape/sets/values.ts';
+import { on } from '../../runtime/watch.ts';
 import type { State } from '../../state/state.ts';
 import type { Driver, Leftover, Report } from '../driver.ts';
 import { checkHealth } from '../health.ts';
@@ -15,6 +16,7 @@ import { Issuers } from './issuers.ts';
 import type { Obstacle } from './obstacles.ts';
 import { plan } from './plan.ts';
 import { look, type Seen } from './seen.ts';
+import { hostedValuesOf } from './values.ts';
 
 const AT_REST_MS = 60_000;
 const SOONEST_MS = 500;
@@ -38,18 +40,16 @@ export class HostedDriver implements Driver {
   /** By the Cluster's key. */
   readonly #hosted = new Map<string, Hosted>();
 
+  readonly watches = [
+    on(ResourceSyncs, ({ object: { spec } }) => this.#hosted.has(keyOf(spec.clusterRef)) && keyOf(spec.clusterRef)),
+  ];
+
   /** Without `ownSync`, Berth has no image to run `berth sync` from, and syncs the clusters itself. */
   constructor(
     private readonly ownSync: boolean,
     private readonly state: State,
-    wake: (clusterKey: string) => void,
     private readonly leading: AbortSignal,
-  ) {
-    state.cache.watch(ResourceSyncs, leading, ({ object }) => {
-      const key = keyOf(object.spec.clusterRef);
-      if (this.#hosted.has(key)) wake(key);
-    });
-  }
+  ) {}
 
   async versions({ spec }: ClusterProvider): Promise<string[]> {
     return [...hostedSettings(spec.hosted).versions];
@@ -62,7 +62,6 @@ export class HostedDriver implements Driver {
     if (!provider) throw new Error(`No hosted ClusterProvider has class ${cluster.spec.class}. Its pods run on.`);
     const settings = hostedSettings(provider.spec.hosted);
     const namespace = ownNamespace(cluster.metadata);
-    await cache.filled(ResourceSyncs);
     const sync = cache.of(ResourceSyncs).get(`${namespace}/${cluster.metadata.name}`);
     // One that is terminating without its Cluster is that of an earlier Cluster of this name.
     if (!sync || (sync.status?.phase === 'Terminating' && !isTerminating(cluster))) {
@@ -92,7 +91,7 @@ export class HostedDriver implements Driver {
   }
 
   async connect(cluster: Cluster): Promise<Connection | undefined> {
-    const { host, port } = providerOrderOf(cluster).values;
+    const { host, port } = hostedValuesOf(cluster);
     const admin = host && (await this.state.secrets.get({ namespace: ownNamespace(cluster.metadata), name: 'admin' }));
     if (!admin) return undefined;
     const [ca, cert, key] = ['ca.crt', 'tls.crt', 'tls.key'].map((file) => secretText(admin, file));

@@ -1,3 +1,5 @@
+import { delayAfter } from '../../runtime/backoff.ts';
+
 /** Where one object stands. */
 export type Progress =
   /** `doubt` is final too: the object is not deleted, as Berth may not have made it. */
@@ -9,8 +11,7 @@ export const DONE: Progress = { state: 'done' };
 export const BUSY: Progress = { state: 'busy' };
 export const IN_DOUBT: Progress = { state: 'doubt' };
 
-const FIRST_RETRY_MS = 50;
-const LAST_RETRY_MS = 30_000;
+const RETRY = { firstMs: 50, lastMs: 30_000 };
 /** New rights and new CRDs take a moment to be served, so the first failures are not news. */
 const QUIET_FAILURES = 2;
 
@@ -98,6 +99,6 @@ export class Attempts {
       attempt.phase = 'due';
       this.wake();
     };
-    attempt.timer = setTimeout(due, Math.min(FIRST_RETRY_MS * 2 ** attempt.tries++, LAST_RETRY_MS));
+    attempt.timer = setTimeout(due, delayAfter(attempt.tries++, RETRY));
   }
 }

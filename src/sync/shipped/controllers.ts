@@ -1,14 +1,15 @@
 import type { Logger } from 'pino';
-import { onAbort, pause } from '../../kube/abort.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { Connection } from '../../kube/connection.ts';
 import { messageOf } from '../../kube/errors.ts';
 import type { RenderedSet } from '../../landscape/sets/render.ts';
-import { Task } from '../../runtime/task.ts';
-import { bindEditors } from './editors.ts';
-import { approveKubelets } from './kubelet-approver.ts';
+import { contextFor } from '../../runtime/context.ts';
+import type { Controller } from '../../runtime/controller.ts';
+import { retrying, Task } from '../../runtime/task.ts';
+import { editorsController } from './editors.ts';
+import { kubeletApprover } from './kubelet-approver.ts';
 
-const RETRY_MS = 5000;
+const RETRY = { firstMs: 5000, lastMs: 5000 };
 
 export interface UserSite {
   client: KubeClient;
@@ -16,12 +17,10 @@ export interface UserSite {
   log: Logger;
 }
 
-type SetController = (site: UserSite, signal: AbortSignal) => Promise<void>;
-
 /** What a shipped set needs besides its objects, by the set's name. */
-const CONTROLLERS = new Map<string, SetController>([
-  ['user-rbac', bindEditors],
-  ['kubelet-config', approveKubelets],
+const CONTROLLERS = new Map<string, (connection: Connection) => Controller>([
+  ['user-rbac', () => editorsController],
+  ['kubelet-config', kubeletApprover],
 ]);
 
 /** Runs the controllers of the shipped sets that one user cluster has, until `signal` aborts. */
@@ -34,11 +33,14 @@ export class ShippedControllers {
   ) {}
 
   follow(sets: readonly RenderedSet[]): void {
-    for (const [name, controller] of CONTROLLERS) {
+    for (const [name, make] of CONTROLLERS) {
       const isDue = sets.some((set) => set.name === name && !set.paused);
       const task = this.#running.get(name);
       if (isDue && !task) {
-        this.#running.set(name, new Task(this.signal, (signal) => this.#keepRunning(name, controller, signal)));
+        this.#running.set(
+          name,
+          new Task(this.signal, (signal) => this.#keepRunning(name, make(this.site.connection), signal)),
+        );
       } else if (!isDue && task) {
         this.#running.delete(name);
         void task.stop();
@@ -46,18 +48,12 @@ export class ShippedControllers {
     }
   }
 
-  async #keepRunning(set: string, controller: SetController, signal: AbortSignal): Promise<void> {
+  #keepRunning(set: string, run: Controller, signal: AbortSignal): Promise<void> {
     const log = this.site.log.child({ set });
-    while (!signal.aborted) {
-      // The watches of a failed start end with it.
-      const attempt = new AbortController();
-      const stopListening = onAbort(signal, () => attempt.abort());
-      await controller({ ...this.site, log }, attempt.signal).catch((error: unknown) => {
-        if (!signal.aborted) log.warn({ error: messageOf(error) }, "Cannot start the set's controller; will retry");
-      });
-      stopListening();
-      attempt.abort();
-      await pause(RETRY_MS, signal);
-    }
+    const onFailure = (error: unknown): void =>
+      log.warn({ error: messageOf(error) }, "Cannot start the set's controller; will retry");
+    return retrying(signal, { ...RETRY, onFailure }, (attempt) =>
+      run(contextFor(this.site.client, log, attempt), attempt),
+    );
   }
 }

@@ -2,7 +2,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { Namespaces } from '../../api/core.ts';
 import { headOf } from '../../api/definition.ts';
 import { BERTH_PREFIX } from '../../api/keys.ts';
-import { isTerminating, type KubeObject, keyOf } from '../../api/meta.ts';
+import type { Kind } from '../../api/meta.ts';
+import { isTerminating, keyOf } from '../../api/meta.ts';
 import {
   type ClusterRoleBinding,
   ClusterRoleBindings,
@@ -11,10 +12,9 @@ import {
   RoleBindings,
 } from '../../api/rbac.ts';
 import { EDITORS_LABEL, systemNamespaces } from '../../landscape/sets/system-namespaces.ts';
-import { Cache } from '../../runtime/cache.ts';
-import { EventRecorder } from '../../runtime/events.ts';
-import { WorkQueue } from '../../runtime/queue.ts';
-import type { UserSite } from './controllers.ts';
+import type { Context } from '../../runtime/context.ts';
+import { controller } from '../../runtime/controller.ts';
+import { EVERYTHING, gathered, on } from '../../runtime/watch.ts';
 
 /** The name of the set's ClusterRoleBinding, and of the RoleBindings that are made from it. */
 const EDITORS = 'berth:editors';
@@ -22,10 +22,7 @@ const EDITORS = 'berth:editors';
 const NAMESPACE_ROLE = `${BERTH_PREFIX}namespace-role`;
 
 /** RBAC cannot say "everywhere but in these namespaces", so this keeps a RoleBinding in each ordinary one. */
-export async function bindEditors({ client, log }: UserSite, signal: AbortSignal): Promise<void> {
-  const cache = new Cache(client, log, signal);
-  const events = new EventRecorder(client, { component: 'berth', log });
-  const queue = new WorkQueue({ name: 'editors', log, workers: 4, reconcile });
+export const editorsController = controller('editors', ({ cache, events }: Context) => {
   /** Undefined after a change. */
   let system: Map<string, string> | undefined;
 
@@ -40,10 +37,7 @@ export async function bindEditors({ client, log }: UserSite, signal: AbortSignal
     const wanted = reason ? undefined : bindingIn(name, cache.of(ClusterRoleBindings).get(EDITORS));
     const live = cache.of(RoleBindings).get(keyOf({ namespace: name, name: EDITORS }));
     if (live && (!isMadeHere(live) || (wanted && isDeepStrictEqual(grantOf(live), grantOf(wanted))))) return;
-    if (live) {
-      await client.delete(RoleBindings, live.metadata, { uid: live.metadata.uid, signal });
-      await cache.of(RoleBindings).refresh(live.metadata, { signal });
-    }
+    if (live) await cache.delete(RoleBindings, live);
     if (wanted) await cache.create(RoleBindings, wanted);
     if (live && reason) {
       const message = `Editors can no longer write in namespace ${name}, because ${reason}. To trust them with that, label it ${EDITORS_LABEL}=allowed.`;
@@ -51,25 +45,15 @@ export async function bindEditors({ client, log }: UserSite, signal: AbortSignal
     }
   }
 
-  const kinds = [Namespaces, ClusterRoleBindings, RoleBindings];
-  await cache.filled(...kinds);
-  // Any change can bear on any namespace, and a burst of them is looked at once.
-  const changes = new WorkQueue({
-    name: 'editors-changes',
-    log,
-    workers: 1,
-    async reconcile(): Promise<undefined> {
-      for (const { metadata } of cache.of(Namespaces).values()) queue.add(metadata.name);
-    },
-  });
-  for (const kind of kinds) {
-    cache.watch<KubeObject>(kind, signal, () => {
-      system = undefined;
-      changes.add('all');
-    });
+  function forget(): string {
+    system = undefined;
+    return EVERYTHING;
   }
-  await Promise.all([queue.run(signal), changes.run(signal)]);
-}
+
+  // Any change can bear on any namespace, and a burst of them is looked at once.
+  const changes = [Namespaces, ClusterRoleBindings, RoleBindings].map((kind: Kind) => on(kind, forget));
+  return { watches: [gathered(0, changes, () => cache.of(Namespaces).values())], workers: 4, reconcile };
+});
 
 /** Owned by the ClusterRoleBinding, so that it goes with the set. */
 function bindingIn(namespace: string, editors: ClusterRoleBinding | undefined): RoleBinding | undefined {

@@ -1,5 +1,6 @@
 import { describe } from 'vitest';
 import { clientSuite } from './client.suite.ts';
+import { controllerSuite } from './controller.suite.ts';
 import { eventsSuite } from './events.suite.ts';
 import { useControlPlane } from './fixture.ts';
 import { informerSuite } from './informer.suite.ts';
@@ -12,3 +13,4 @@ describe('KubeClient', clientSuite);
 describe('EventRecorder', eventsSuite);
 describe('Lease', leaseSuite);
 describe('Informer', informerSuite);
+describe('a controller', controllerSuite);
