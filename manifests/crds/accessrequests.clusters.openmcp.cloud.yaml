@@ -224,7 +224,7 @@ spec:
                       type: string
                       maxLength: 4096
                     usernamePrefix:
-                      description: 'Put before user names. Default: the name and ":". Empty is none.'
+                      description: "Put before user names. Default: the name and \":\". Empty is none."
                       type: string
                       maxLength: 4096
                     groupsClaim:
@@ -233,7 +233,7 @@ spec:
                       type: string
                       maxLength: 4096
                     groupsPrefix:
-                      description: 'Put before groups. Default: the name and ":". Empty is none.'
+                      description: "Put before groups. Default: the name and \":\". Empty is none."
                       type: string
                       maxLength: 4096
                     extraScopes:

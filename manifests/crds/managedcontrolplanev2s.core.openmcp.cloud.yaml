@@ -270,7 +270,7 @@ spec:
                                 type: string
                                 maxLength: 4096
                               usernamePrefix:
-                                description: 'Put before user names. Default: the name and ":". Empty is none.'
+                                description: "Put before user names. Default: the name and \":\". Empty is none."
                                 type: string
                                 maxLength: 4096
                               groupsClaim:
@@ -279,7 +279,7 @@ spec:
                                 type: string
                                 maxLength: 4096
                               groupsPrefix:
-                                description: 'Put before groups. Default: the name and ":". Empty is none.'
+                                description: "Put before groups. Default: the name and \":\". Empty is none."
                                 type: string
                                 maxLength: 4096
                               extraScopes:

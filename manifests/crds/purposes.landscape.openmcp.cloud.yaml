@@ -72,7 +72,7 @@ spec:
                           maxLength: 253
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
                         generateName:
-                          description: 'Start of the names of new clusters. Default: the purpose and "-".'
+                          description: "Start of the names of new clusters. Default: the purpose and \"-\"."
                           type: string
                           maxLength: 245
                           pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?\.)*[a-z0-9][-a-z0-9]*$

@@ -135,7 +135,7 @@ spec:
                         format: int64
                   maxItems: 20000
                 syncedBy:
-                  description: 'The one process that writes to the cluster: fleet, or a "berth sync".'
+                  description: "The one process that writes to the cluster: fleet, or a \"berth sync\"."
                   type: string
                   maxLength: 32768
                 holdings:

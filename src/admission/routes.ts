@@ -96,9 +96,8 @@ export function admissionRoutes(admission: Admission, holder: Holder): Express {
   return app.use(explainBadRequest);
 }
 
-/** Express's own `send` works out the type and the charset anew for every call. */
 function sendJson(response: Response, text: string): void {
-  response.setHeader('content-type', 'application/json').end(text);
+  response.type('json').send(text);
 }
 
 /** The API server says how long it will wait, as in `?timeout=3s`. Kubernetes allows 30 s at most. */

@@ -1,6 +1,5 @@
 import { createServer } from 'node:https';
 import { KEEP_ALIVE_MS } from '../kube/admission.ts';
-import { classesFor } from '../kube/express-classes.ts';
 import { type Address, type Listener, listen } from '../kube/listener.ts';
 import { Holder } from './holder.ts';
 import { type Admission, admissionRoutes } from './routes.ts';
@@ -14,7 +13,7 @@ export async function serveWebhooks(address: Address, admission: Admission): Pro
   const app = admissionRoutes(admission, holder);
   const server = createServer(
     // The API server shows no certificate. Replicas do, and their routes insist on it.
-    { ...identity.current, requestCert: true, rejectUnauthorized: false, ...TIMEOUTS, ...classesFor(app) },
+    { ...identity.current, requestCert: true, rejectUnauthorized: false, ...TIMEOUTS },
     app,
   );
   identity.onChange(() => server.setSecureContext(identity.current));

@@ -1,6 +1,6 @@
-import { stringify } from 'yaml';
+import { dump } from 'js-yaml';
 
 /** For kubectl, which reads YAML 1.1: there, a name such as `no` must be quoted. */
 export function toYaml(value: unknown): string {
-  return stringify(value, { compat: 'yaml-1.1', lineWidth: 0, aliasDuplicateObjects: false });
+  return dump(value, { lineWidth: -1, noRefs: true, quotingType: '"' });
 }

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
+import { load, loadAll } from 'js-yaml';
 import { expect, test } from 'vitest';
-import { parse, parseAllDocuments } from 'yaml';
 import { findPrograms } from '../../src/processes/programs.ts';
 
 // These need helm and actionlint on the PATH. No cluster is asked.
@@ -19,7 +19,7 @@ const render = (...flags: string[]) => run('helm', 'template', 'berth', 'chart',
 
 /** By kind and name, without what only steers an installer. */
 function objectsIn(text: string) {
-  const objects = parseAllDocuments(text).flatMap((document) => document.toJS() ?? []);
+  const objects = loadAll(text).flatMap((document) => document ?? []);
   for (const { metadata } of objects) delete metadata.annotations;
   return Object.fromEntries(objects.map((object) => [`${object.kind}/${object.metadata.name}`, object]));
 }
@@ -27,7 +27,7 @@ function objectsIn(text: string) {
 test('the chart passes helm lint, and has the version of the package', async () => {
   expect(run('helm', 'lint', '--strict', 'chart', IMAGE)).toContain('0 chart(s) failed');
   const { version } = JSON.parse(await readFile('package.json', 'utf8'));
-  expect(parse(await readFile('chart/Chart.yaml', 'utf8'))).toMatchObject({ version, appVersion: version });
+  expect(load(await readFile('chart/Chart.yaml', 'utf8'))).toMatchObject({ version, appVersion: version });
 });
 
 test.each([

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { dump, load } from 'js-yaml';
 import { expect, test, vi } from 'vitest';
-import { parse, stringify } from 'yaml';
 import { AccessRequests } from '../../../src/api/access-request.ts';
 import { Clusters } from '../../../src/api/cluster.ts';
 import { Secrets, secretData } from '../../../src/api/core.ts';
@@ -17,9 +17,9 @@ import { adminKubeconfig, clusterReason, condition, get, grantOf, landscape, reg
 
 export function existingSuite() {
   const edited = (edit) => {
-    const config = parse(adminKubeconfig);
+    const config = load(adminKubeconfig);
     edit({ user: config.users[0].user, cluster: config.clusters[0].cluster });
-    return stringify(config);
+    return dump(config);
   };
 
   test('whose kubeconfig has exec is refused with nothing run, and is Ready once the Secret is mended', async () => {

@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { load } from 'js-yaml';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { parse } from 'yaml';
 import { AccessRequests } from '../../../src/api/access-request.ts';
 import { Clusters } from '../../../src/api/cluster.ts';
 import { ClusterRequests } from '../../../src/api/cluster-request.ts';
@@ -168,7 +168,7 @@ describe('OIDC', () => {
   test('a login gets its bound role, and nothing else', async () => {
     await landscape.create(access('people', oidc()));
     const grant = await grantOf('people');
-    expect(parse(grant.text('kubeconfig')).users[0].user.exec.args).toEqual(
+    expect(load(grant.text('kubeconfig')).users[0].user.exec.args).toEqual(
       expect.arrayContaining([`--oidc-issuer-url=${issuer.url}`, '--oidc-client-id=cli', '--oidc-extra-scope=email']),
     );
     expect(await statusOf(login({ sub: 'ada' }), PODS)).toBe(200);

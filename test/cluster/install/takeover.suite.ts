@@ -1,8 +1,8 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import getPort from 'get-port';
+import { dump } from 'js-yaml';
 import { afterAll, expect, test } from 'vitest';
-import { stringify } from 'yaml';
 import { AccessRequests } from '../../../src/api/access-request.ts';
 import { Clusters } from '../../../src/api/cluster.ts';
 import { ClusterProfiles } from '../../../src/api/cluster-profile.ts';
@@ -32,7 +32,7 @@ const mappingOf = (tenancy, tenancyCount = 0) => ({ tenancyCount, template: { sp
 const MAPPINGS = { mcp: mappingOf('Exclusive'), workload: mappingOf('Shared', 2) };
 const configMap = (config) => ({
   ...objectOf(ConfigMaps, `${SYSTEM}/operator`),
-  data: { config: typeof config === 'string' ? config : stringify({ scheduler: { purposeMappings: config } }) },
+  data: { config: typeof config === 'string' ? config : dump({ scheduler: { purposeMappings: config } }) },
 });
 
 /** Stands in for a CRD of the Go operator: the same kind with another schema, written by another field manager. */

@@ -1,7 +1,7 @@
 import { WriteStream } from 'node:tty';
 import { stripVTControlCharacters } from 'node:util';
+import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
-import { parse } from 'yaml';
 import { colourOf } from '../../../src/audit/colour.ts';
 import { html } from '../../../src/audit/output/markup.ts';
 import { table } from '../../../src/audit/table.ts';
@@ -52,7 +52,7 @@ test.each([
 
 test.each([
   ['json', JSON.parse],
-  ['yaml', parse],
+  ['yaml', load],
 ] as const)('%s escapes control characters, and keeps them', async (format, read) => {
   // A tab steers nothing, and YAML keeps it as it is.
   const value = Object.fromEntries(CONTROLS.filter((c) => c !== '\t').map((c) => [`a${c}b`, `a${c}b\nc`]));

@@ -1,7 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { load } from 'js-yaml';
 import { afterAll, beforeAll, expect, vi } from 'vitest';
-import { parse } from 'yaml';
 import { type Replica, startLandscape, type TestLandscape } from '../../../support/landscape.ts';
 import { cluster, namespace, profile, provider, purpose } from '../../../support/objects.ts';
 
@@ -66,7 +66,7 @@ export const access = (key, spec, metadata = {}) => ({
 export type Token = Awaited<ReturnType<typeof tokenIn>>;
 
 export async function tokenIn(kubeconfigText: string) {
-  const { token } = parse(kubeconfigText).users[0].user;
+  const { token } = load(kubeconfigText).users[0].user;
   const { name } = JSON.parse(Buffer.from(token.split('.')[1], 'base64url').toString())['kubernetes.io'].serviceaccount;
   const kubeconfig = join(land.plane.dir, `${name}.kubeconfig`);
   await writeFile(kubeconfig, kubeconfigText);
