@@ -1,4 +1,3 @@
-import { dump } from 'js-yaml';
 import { type ConfigMap, ConfigMaps, type Secret, Secrets, secretData } from '../../api/core.ts';
 import { headOf } from '../../api/definition.ts';
 import { BERTH_PREFIX } from '../../api/keys.ts';
@@ -6,6 +5,7 @@ import { isA, type KubeObject, keyOf } from '../../api/meta.ts';
 import { formatProblem, problemsOf } from '../../api/problems.ts';
 import { type ResourceSet, ResourceSets } from '../../api/resource-set.ts';
 import { Meter } from '../../documents/limits.ts';
+import { toYaml } from '../../documents/writer.ts';
 import { ADDON_LIMITS, MAX_SOURCE_BYTES } from './limits.ts';
 
 /** On a set: where its manifest came from. `import` and `remove` touch no set without it. */
@@ -65,7 +65,7 @@ export function bundleText({ sources, set }: Bundle, format: 'yaml' | 'json'): s
   const items = [...sources, set];
   if (format === 'json') return `${JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, 2)}\n`;
   // Not with `toYaml`, which leaves some characters that a manifest may hold unescaped.
-  return items.map((item) => dump(item, { lineWidth: -1, noRefs: true })).join('---\n');
+  return items.map(toYaml).join('---\n');
 }
 
 export function settingsOf({ purposes, classes, dependsOn, prune, enabledByDefault }: Wishes): Settings {
