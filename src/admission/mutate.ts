@@ -22,6 +22,8 @@ export async function mutate(call: Call, state: State, holdsLease: () => boolean
   const problems = specProblems(call).filter(({ path }) => !before || path.length > 1 || !hasSpec(object));
   if (problems.length > 0) return refuseInput(call, problems);
 
+  const excess = state.footprints.excessOf(call.kind, object, before);
+  if (excess) return refuseInput(call, [excess]);
   await catchUp(call, state);
   if (!before && isA(ClusterRequests, object)) return resolveRequest(call, object, state, holdsLease);
   const restored = before ? restore(before, object, new View(state.landscape)) : withoutOwnerLabels(object);

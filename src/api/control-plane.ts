@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { endpoint } from './cluster.ts';
 import { commonStatus } from './conditions.ts';
-import { type Definition, localRef, type Resource } from './definition.ts';
+import { type Definition, localRef, type Resource, TENANTS_OBJECT } from './definition.ts';
 import { BERTH_PREFIX } from './keys.ts';
 import { oidcProvider, roleBinding, tokenAccess } from './rights.ts';
 
@@ -86,6 +86,7 @@ export const ControlPlanes: Definition<ControlPlane> = {
     { name: 'Message', jsonPath: '.status.conditions[?(@.type=="Ready")].message', wide: true },
   ],
   selectableFields: ['.status.phase'],
+  limits: TENANTS_OBJECT,
   spec,
   status,
 };

@@ -6,6 +6,7 @@ import type { Problem } from './problems.ts';
 const ADMINISTRATORS_OBJECT: ObjectLimits = { values: 250_000, characters: 3_000_000 };
 
 const MAX_DEPTH = 200;
+const VALUE_BYTES = 32;
 
 const specSchemas = new Map<Definition, Schema>();
 
@@ -56,4 +57,12 @@ function fieldExcess(value: unknown, { maxLength, maxItems, maxProperties }: Sch
 function childOf({ items, properties, additionalProperties }: Schema, key: string | number): Schema | undefined {
   if (typeof key === 'number') return items as Schema | undefined;
   return (properties && Object.hasOwn(properties, key) ? properties[key] : additionalProperties) as Schema | undefined;
+}
+
+/** About what a value takes of the heap, in bytes. */
+export function weightOf(value: unknown): number {
+  if (typeof value !== 'object' || value === null) return VALUE_BYTES + (typeof value === 'string' ? value.length : 0);
+  let weight = VALUE_BYTES;
+  for (const [key, child] of Object.entries(value)) weight += key.length + weightOf(child);
+  return weight;
 }

@@ -10,6 +10,7 @@ import { type Contents, contentsOf } from '../runtime/contents.ts';
 import type { Context } from '../runtime/context.ts';
 import { contextFor } from '../runtime/context.ts';
 import { AdmittedWrites } from './admitted-writes.ts';
+import { Footprints } from './footprints.ts';
 import { Holds } from './holds.ts';
 import { LiveConfig } from './live-config.ts';
 import { explainMissingKinds } from './snapshot.ts';
@@ -21,6 +22,7 @@ export interface State extends Context {
   namespace: string;
   landscape: Landscape;
   holds: Holds;
+  footprints: Footprints;
   admitted: AdmittedWrites;
   secrets: Contents<Secret>;
   configMaps: Contents<ConfigMap>;
@@ -72,6 +74,7 @@ export async function followLandscape(
     namespace,
     landscape,
     holds,
+    footprints: new Footprints(cache, signal),
     admitted,
     ...contentsOf(client, cache),
     sourceProtection: new SourceProtection(client, cache),

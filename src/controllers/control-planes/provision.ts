@@ -2,11 +2,13 @@ import type { AccessRequest } from '../../api/access-request.ts';
 import { type Cluster, Clusters } from '../../api/cluster.ts';
 import { type ClusterRequest, ClusterRequests } from '../../api/cluster-request.ts';
 import { findCondition, type Observation } from '../../api/conditions.ts';
-import { type ControlPlane, CUSTOMER_NAMESPACE } from '../../api/control-plane.ts';
+import { type ControlPlane, ControlPlanes, CUSTOMER_NAMESPACE } from '../../api/control-plane.ts';
 import { type Namespace, Namespaces } from '../../api/core.ts';
 import { headOf } from '../../api/definition.ts';
 import { isTerminating, type Kind, type KubeObject, keyOf } from '../../api/meta.ts';
+import { formatProblem } from '../../api/problems.ts';
 import { takesControlPlanes } from '../../api/purpose.ts';
+import { excessOf } from '../../api/size.ts';
 import { copyOfCustomer } from '../../landscape/policy/customer.ts';
 import { checkPlane } from '../../landscape/policy/own-rules.ts';
 import type { Cache } from '../../runtime/cache.ts';
@@ -39,7 +41,8 @@ export async function provision(plane: ControlPlane, context: PlaneContext): Pro
   if (!present && !(purpose && takesControlPlanes(purpose))) return [notOffered(wanted.spec.purpose)];
 
   const violations = checkPlane(plane, home, landscape);
-  const objection = deniedIn(violations, landscape);
+  const excess = excessOf(ControlPlanes, { spec: plane.spec });
+  const objection = excess ? `invalid: ${formatProblem(excess)}.` : deniedIn(violations, landscape);
   if (objection && !present) return [unmet('Admitted', 'Refused', objection)];
 
   if (isTerminating(await ensureNamespace(plane, home, cache))) {
