@@ -4,7 +4,7 @@ import type { Basis, Usage } from './usage.ts';
 import { purposesOf } from './view.ts';
 
 /** What clusters can be looked up by: a namespace, the request of a reservation, a purpose, or a sort of tenant. */
-export type Tag = `in ${string}` | `for ${string}` | `serves ${string}` | `has ${Unsettled}`;
+export type Tag = `in ${string}` | `for ${string}` | `serves ${string}` | `has ${Unsettled | 'failed'}`;
 
 /** The tenants that a view may leave out. Few clusters have one. */
 export type Unsettled = Extract<Basis, 'hold' | 'orphan' | 'pin'>;
@@ -51,6 +51,7 @@ function placeOf(key: string, keys: readonly string[]): number {
 function tagsOf(cluster: ClusterInfo, usage: Usage): Tag[] {
   const tags: Tag[] = [`in ${cluster.object.metadata.namespace}`];
   if (cluster.reservedFor !== undefined) tags.push(`for ${cluster.reservedFor}`);
+  if (cluster.failed) tags.push('has failed');
   if (!cluster.terminating) for (const purpose of purposesOf(cluster, usage)) tags.push(`serves ${purpose}`);
   for (const basis of UNSETTLED) if (usage.count(basis) > 0) tags.push(`has ${basis}`);
   return tags;

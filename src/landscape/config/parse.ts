@@ -9,6 +9,7 @@ import { complete } from '../mutation/complete.ts';
 import { counted } from '../phrases.ts';
 import { isMapping, shapeOf, tidy } from '../shape.ts';
 import { depthIn, overlay } from './layers.ts';
+import { asDefaultForControlPlanes } from './plan.ts';
 
 /** What the Go operator's configuration means to Berth. */
 export interface Config {
@@ -58,23 +59,18 @@ export function parseConfig(documents: readonly Document[]): Config {
   return {
     merged,
     settings: settingsOf(file),
-    purposes: specs.map(([name, spec]) => purposeOf(name, spec)),
+    purposes: specs.map(([name, spec]) => purposeOf(name, spec, file)),
     inert: (['managedControlPlane', 'helmDeployer'] as const)
       .filter((section) => file[section]?.platformService)
       .map((section) => `${section}.platformService`),
   };
 }
 
-function specsOf({ scheduler, managedControlPlane }: ConfigFile): [name: string, spec: object][] {
+function specsOf({ scheduler }: ConfigFile): [name: string, spec: object][] {
   const { scope, strategy, selectors, purposeMappings } = scheduler;
   return Object.entries(purposeMappings).map(([name, mapping]) => {
     const selector = both(mapping.selector, selectors.clusters);
-    // Whoever made a Shared purpose the default for ControlPlanes has agreed to their sharing, unless they say otherwise.
-    const shared = name === managedControlPlane.mcpClusterPurpose && mapping.template.spec.tenancy === 'Shared';
-    return [
-      name,
-      { scope, strategy, ...(shared && { sharedControlPlanes: true }), ...mapping, ...(selector && { selector }) },
-    ];
+    return [name, { scope, strategy, ...mapping, ...(selector && { selector }) }];
   });
 }
 
@@ -87,9 +83,10 @@ function both(own: LabelSelector | undefined, global: LabelSelector | undefined)
   };
 }
 
-function purposeOf(name: string, spec: object): Purpose {
+function purposeOf(name: string, spec: object, { managedControlPlane }: ConfigFile): Purpose {
   const head = headOf(Purposes, { name, labels: { [MADE_FROM]: 'config' } });
-  return complete({ ...head, spec: purposeSpec.parse(spec) }, new Catalog());
+  const purpose = complete({ ...head, spec: purposeSpec.parse(spec) }, new Catalog());
+  return name === managedControlPlane.mcpClusterPurpose ? asDefaultForControlPlanes(purpose) : purpose;
 }
 
 function settingsOf({ scheduler, accessRequest, managedControlPlane }: ConfigFile): OperatorConfig {

@@ -62,7 +62,7 @@ export function clusterFrom(
 }
 
 /** Nothing limits it, so there is expected to be only one. */
-function isSingleton({ spec: { template, tenancyCount } }: Purpose): boolean {
+export function isSingleton({ spec: { template, tenancyCount } }: Purpose): boolean {
   const limited = tenancyCount > 0 || (template?.spec.capacity && !template.metadata?.name);
   return template?.spec.tenancy !== 'Exclusive' && !limited;
 }

@@ -1,6 +1,7 @@
 import { Clusters } from '../../api/cluster.ts';
 import { refOf } from '../../api/meta.ts';
 import type { Purpose } from '../../api/purpose.ts';
+import { isExclusive } from '../../api/purpose.ts';
 import type { ClusterInfo } from '../cluster-info.ts';
 import { check } from '../judge.ts';
 import type { Landscape } from '../landscape.ts';
@@ -10,7 +11,7 @@ import { purposeMissing, usablePurpose } from '../rules/known-purpose.ts';
 import type { Violation } from '../rules/rule.ts';
 import { View } from '../view.ts';
 import { misfits } from './filters.ts';
-import { planCluster } from './new-cluster.ts';
+import { isSingleton, planCluster } from './new-cluster.ts';
 import { noFit } from './no-fit.ts';
 import { objectionsToPlan, placementOn } from './objections.ts';
 import { Search } from './search.ts';
@@ -65,6 +66,10 @@ function choose(request: RequestInfo, purpose: Purpose, view: View, entropy: str
     return passing(request, 'the cluster that would hold it has claims of requests that do not exist');
   }
 
+  // Everyone is meant to meet on a purpose's one cluster, so a failure must not give it a twin.
+  const repairable = failedFit(request, purpose, view);
+  if (repairable && isSingleton(purpose)) return repairable;
+
   const plan = planCluster(request, purpose, view, entropy);
   const against = plan ? objectionsToPlan(plan, request, purpose, view) : [];
   if (plan && !isSome(against)) return { outcome: 'placed', cluster: plan };
@@ -80,9 +85,23 @@ function choose(request: RequestInfo, purpose: Purpose, view: View, entropy: str
   if (bestFit(settled) || (plan && objectionsToPlan(plan, request, purpose, settled).length === 0)) {
     return passing(request, 'the room that it needs is held for objects that were admitted a moment ago');
   }
-  const misses = new Search(request, purpose, view).misses();
-  const onlyFailed = misses.nearest.length > 0 && misses.nearest.every(({ about }) => about === 'failed');
-  return { outcome: onlyFailed ? 'waits' : 'refused', reasons: [noFit(request, misses, against)] };
+  return (
+    repairable ?? {
+      outcome: 'refused',
+      reasons: [noFit(request, new Search(request, purpose, view).misses(), against)],
+    }
+  );
+}
+
+/** Waiting for a cluster that would hold the request, had it not failed. */
+function failedFit(request: RequestInfo, purpose: Purpose, view: View): Decision | undefined {
+  const wouldFit = (key: string): boolean => {
+    const cluster = view.cluster(key);
+    const against = cluster ? misfits(placementOn(cluster, request, purpose, view), view) : [];
+    return against.length === 1 && against[0]?.about === 'failed';
+  };
+  const exists = !isExclusive(purpose) && view.landscape.tagged('has failed').some(wouldFit);
+  return exists ? passing(request, 'the cluster that would hold it has failed') : undefined;
 }
 
 function passing(request: RequestInfo, cause: string): Decision {

@@ -83,6 +83,24 @@ describe('a tenant that sends too much', () => {
   });
 });
 
+test('a namespace cannot fill the heap with requests that are each within the limits', async () => {
+  await land.create(namespace('hoard'));
+  const rules = many(900, { verbs: many(9, 'x'.repeat(50)) });
+  const spec = { requestRef: { namespace: 'hoard', name: 'r' }, token: { permissions: [{ rules }] } };
+  const store = (i) =>
+    land.create(objectOf(AccessRequests, `hoard/a${i}`, spec)).then(
+      () => '',
+      ({ message }) => message,
+    );
+  let refusal = '';
+  for (let i = 0; i < 120 && !refusal; i++) refusal = await store(i);
+  expect(refusal).toContain('of namespace hoard take 64 MiB');
+  expect((await asTenant('create --dry-run=server', request('team-a/meanwhile', 'mcp'))).code).toBe(0);
+  await land.admin.request('DELETE', '/apis/clusters.openmcp.cloud/v1alpha1/namespaces/hoard/accessrequests/a0');
+  await expect.poll(() => store(0)).toBe('');
+  await land.admin.request('DELETE', '/apis/clusters.openmcp.cloud/v1alpha1/namespaces/hoard/accessrequests');
+});
+
 test('creates that a quota refuses keep no room from another team, however they are repeated', async () => {
   await land.create(ownPurpose('scarce'), clusterFor('scarce', 'scarce', { capacity: { cpu: 4 } }));
   const resource = 'count/clusterrequests.clusters.openmcp.cloud';
@@ -150,12 +168,14 @@ describe('right answers', () => {
   const report = (key, phase) => land.patch(Clusters, key, { status: { phase } }, 'status');
 
   test('a failed cluster gets no new tenant, and one that has no other waits for its repair', async () => {
-    await land.create(ownPurpose('frail', template()), clusterFor('broken', 'frail'));
-    await land.create(ownPurpose('only'), clusterFor('only', 'only'));
+    await land.create(ownPurpose('frail', { ...template(), tenancyCount: 5 }), clusterFor('broken', 'frail'));
+    await land.create(ownPurpose('only', template()), clusterFor('only', 'only'));
     await Promise.all([report('broken', 'Failed'), report('only', 'Failed')]);
     const dryRun = async (wanted) =>
       answerOf(await land.admin.create(ClusterRequests, request('r', wanted), { dryRun: true }));
-    await expect.poll(() => Promise.all(['frail', 'only'].map(dryRun))).toEqual(['default/frail', undefined]);
+    await expect
+      .poll(() => Promise.all(['frail', 'only'].map(dryRun)))
+      .toEqual([expect.stringMatching(/^default.frail-/), undefined]);
 
     await land.create(request('waits', 'only'), request('pinned', 'only', pin('only')));
     await expect.poll(() => waitingReason(land, 'pinned')).toContain('default/only has failed');

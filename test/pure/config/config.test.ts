@@ -174,3 +174,17 @@ describe('stored Purposes', () => {
     expect(Object.keys(plan).filter((step) => plan[step].length > 0)).toEqual(steps);
   });
 });
+
+test('a purpose that was the default for ControlPlanes stays shared until its mapping says otherwise', () => {
+  const purposesOf = (fallback, stated) =>
+    parse(`
+managedControlPlane: {mcpClusterPurpose: ${fallback}}
+scheduler: {purposeMappings: {pool: {sharedControlPlanes: ${stated}, template: {spec: {class: c, tenancy: Shared}}}}}
+`).purposes;
+  const next = (stored, ...config) =>
+    planPurposes(purposesOf(...config), stored).replace[0]?.spec.sharedControlPlanes ?? 'no write';
+  const [implied, stated] = [purposesOf('pool', null), purposesOf('other', true)];
+  expect(implied[0].spec.sharedControlPlanes).toBe(true);
+  expect([next(implied, 'pol', null), next(implied, 'pool', false)]).toEqual(['no write', false]);
+  expect(planPurposes(purposesOf('other', null), stated).replace[0].spec).not.toHaveProperty('sharedControlPlanes');
+});
