@@ -39,7 +39,7 @@ rules:
   # Each token has a service account in the namespace berth-access, which is made with the first.
   - apiGroups: [""]
     resources: [serviceaccounts]
-    verbs: [list, create, delete]
+    verbs: [list, create, update, delete]
   - apiGroups: [""]
     resources: [serviceaccounts/token]
     verbs: [create]

@@ -1,6 +1,13 @@
-import { type AccessRequest, CLUSTER_UID, providerFinalizersOf, REQUEST_UID, ROUTED } from '../api/access-request.ts';
+import {
+  ACCESS_FINALIZER,
+  type AccessRequest,
+  CLUSTER_UID,
+  providerFinalizersOf,
+  REQUEST_UID,
+  ROUTED,
+} from '../api/access-request.ts';
 import { findCondition } from '../api/conditions.ts';
-import { isTerminating, type KubeObject, keyOf } from '../api/meta.ts';
+import { hasFinalizer, isTerminating, type KubeObject, keyOf } from '../api/meta.ts';
 import type { Landscape } from './landscape.ts';
 
 /** Why an AccessRequest is over for good: the ClusterRequest or the Cluster that it belongs to is not there any more. */
@@ -31,7 +38,9 @@ export function wasHandedOver({ status }: AccessRequest): boolean {
 
 /** Whether its provider has let go of it, which a provider does only when the rights are gone. */
 export function isRevoked(access: AccessRequest): boolean {
-  return isTerminating(access) && (!access.status?.phase || providerFinalizersOf(access).length === 0);
+  const saysSo =
+    findCondition(access.status?.conditions, 'Ready')?.reason === 'Revoked' && !hasFinalizer(access, ACCESS_FINALIZER);
+  return isTerminating(access) && (saysSo || !access.status?.phase || providerFinalizersOf(access).length === 0);
 }
 
 /** `owner` is the object that has the name now. */
@@ -46,5 +55,7 @@ function hasLost(access: AccessRequest, label: string, owner: KubeObject | undef
 function handedOverAt({ metadata, status }: AccessRequest): number {
   const created = Date.parse(metadata.creationTimestamp ?? '');
   const routed = findCondition(status?.conditions, ROUTED);
-  return routed?.status === 'True' ? Math.max(created, Date.parse(routed.lastTransitionTime)) : created;
+  // The Go operator does not say when, and serves a request that came before its target.
+  if (!routed) return Infinity;
+  return routed.status === 'True' ? Math.max(created, Date.parse(routed.lastTransitionTime)) : created;
 }

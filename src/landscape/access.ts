@@ -39,6 +39,11 @@ export function routeOf(access: AccessRequest, landscape: Landscape): Route {
     const message = `access-allowed: Cluster ${key} is not the Exclusive cluster of a request in this namespace. Someone with the verb "access" on it must file a new AccessRequest.`;
     return { outcome: 'denied', reason: 'AccessNotAllowed', message };
   }
+  const taken = namespaceOfNextTenant(access, cluster, landscape);
+  if (taken) {
+    const message = `access-allowed: namespace ${taken} in Cluster ${key} has gone to a tenant since this AccessRequest was filed. If it is meant for that tenant's data, file it again.`;
+    return { outcome: 'denied', reason: 'NamespaceTaken', message };
+  }
   if (cluster.terminating && !access.status?.phase) {
     return waiting('ClusterTerminating', `Cluster ${key} is being deleted.`);
   }
@@ -105,6 +110,30 @@ function isOwn(cluster: ClusterInfo, { metadata, spec }: AccessRequest, request:
 /** The landscape's own clusters hold other tenants' objects, whatever their tenancy says. */
 export function canBeOwned({ exclusive, claims, purposes }: ClusterInfo): boolean {
   return exclusive && claims.size <= 1 && !purposes.some((purpose) => LANDSCAPE_PURPOSES.includes(purpose));
+}
+
+/** The roles that it asks for, each with the namespace in which it is to hold, if any. */
+export function rightsOf({ spec: { token, oidc } }: AccessRequest): { namespace?: string }[] {
+  const bound = oidc?.roleBindings.flatMap(({ roleRefs }) => roleRefs) ?? [];
+  return [...(token?.permissions ?? []), ...(token?.roleRefs ?? []), ...bound];
+}
+
+function namespaceOfNextTenant(access: AccessRequest, { key }: ClusterInfo, landscape: Landscape): string | undefined {
+  const { namespaces } = landscape.usageOf(key);
+  const named = rightsOf(access).flatMap(({ namespace }) => (namespace && namespaces.has(namespace) ? namespace : []));
+  if (named.length === 0) return undefined;
+  const { namespace: home, creationTimestamp: filedAt = '' } = access.metadata;
+  const own = requestOf(access, landscape);
+  const isNext = (request: RequestInfo): boolean =>
+    request !== own &&
+    request.granted &&
+    request.namespace !== home &&
+    (request.object.metadata.creationTimestamp ?? '') > filedAt;
+  const taken = landscape
+    .requestsNaming(key)
+    .filter(isNext)
+    .map(({ object }) => object.spec.tenantNamespace);
+  return named.find((namespace) => taken.includes(namespace));
 }
 
 function waiting(reason: string, message: string): Route {

@@ -1,5 +1,5 @@
 import { type Cluster, Clusters, PLATFORM_CLUSTER } from '../api/cluster.ts';
-import { keyOf, type ObjectRef } from '../api/meta.ts';
+import { isTerminating, keyOf, type ObjectRef } from '../api/meta.ts';
 import type { Connection } from '../kube/connection.ts';
 import { messageOf } from '../kube/errors.ts';
 import type { Index } from '../runtime/cache.ts';
@@ -20,6 +20,9 @@ const BY_SECRET: Index<Cluster> = {
 /** Clusters that someone else runs. Berth reports on them and grants access to them, and never deletes one. */
 export function existingDriver(platform: Connection): DriverFactory {
   return ({ cache, secrets, namespace }, _wake, leading) => {
+    /** By uid. A Secret is often deleted with its Cluster, and access must still be revoked. */
+    const lastWayIn = new Map<string | undefined, Connection>();
+
     /** Text says why there is none. */
     async function credentialsOf(cluster: Cluster): Promise<Connection | string> {
       const ref = secretRefOf(cluster);
@@ -28,16 +31,22 @@ export function existingDriver(platform: Connection): DriverFactory {
         return 'Name a Secret with the key "kubeconfig" in spec.clusterConfigs[0].name.';
       }
       const secret = await secrets.get(ref);
-      if (!secret) return `Secret ${keyOf(ref)} does not exist. Create it with the key "kubeconfig".`;
+      const last = isTerminating(cluster) && lastWayIn.get(cluster.metadata.uid);
+      if (!secret) return last || `Secret ${keyOf(ref)} does not exist. Create it with the key "kubeconfig".`;
       try {
-        return connectionIn(secret);
+        const connection = connectionIn(secret);
+        lastWayIn.set(cluster.metadata.uid, connection);
+        return connection;
       } catch (error) {
         return messageOf(error);
       }
     }
 
     return {
-      watches: [on(SecretHeads, ({ key }) => cache.lookUp(BY_SECRET, key))],
+      watches: [
+        on(SecretHeads, ({ key }) => cache.lookUp(BY_SECRET, key)),
+        on(Clusters, ({ object, next }) => void (next ?? lastWayIn.delete(object.metadata.uid))),
+      ],
 
       versions: async (): Promise<string[]> => [],
 

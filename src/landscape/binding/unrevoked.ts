@@ -1,5 +1,6 @@
 import { type AccessRequest, CLUSTER_UID, REQUEST_UID } from '../../api/access-request.ts';
 import { keyOf } from '../../api/meta.ts';
+import { rightsOf } from '../access.ts';
 import { isRevoked, isTakenUp, lossOf, wasHandedOver } from '../access-end.ts';
 import type { ClusterInfo } from '../cluster-info.ts';
 import type { Landscape } from '../landscape.ts';
@@ -54,8 +55,6 @@ function requestKeyOf({ spec }: AccessRequest): string | undefined {
   return spec.requestRef && keyOf(spec.requestRef);
 }
 
-function reaches({ spec: { token, oidc } }: AccessRequest, namespace: string): boolean {
-  const bound = oidc?.roleBindings.flatMap(({ roleRefs }) => roleRefs) ?? [];
-  const rights = [...(token?.permissions ?? []), ...(token?.roleRefs ?? []), ...bound];
-  return rights.some((right) => !right.namespace || right.namespace === namespace);
+function reaches(access: AccessRequest, namespace: string): boolean {
+  return rightsOf(access).some((right) => !right.namespace || right.namespace === namespace);
 }

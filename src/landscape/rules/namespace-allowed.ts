@@ -1,5 +1,7 @@
 import { Namespaces } from '../../api/core.ts';
+import { LANDSCAPE_PURPOSES } from '../../api/purpose.ts';
 import { formatSelector, matches, selectsAll } from '../../api/selector.ts';
+import { judgedAs } from '../policy/customer.ts';
 import type { Rule, Violation } from './rule.ts';
 
 /** The request's namespace may ask for the purpose. */
@@ -9,12 +11,14 @@ export const namespaceAllowed: Rule = {
     if (selectsAll(selector)) return [];
     // Unknown labels are not no labels: NotIn and DoesNotExist would let such a namespace through.
     const known = landscape.namespaces.get(namespace);
-    if (known && matches(selector, known.metadata.labels)) return [];
+    // A customer's namespace may have any name, also that of Berth's, to which the landscape's own purposes are open.
+    const judged = known && !LANDSCAPE_PURPOSES.includes(purpose) ? judgedAs(known) : known;
+    if (judged && matches(selector, judged.metadata.labels)) return [];
     return [
       {
         rule: 'namespace-allowed',
         message: `ClusterRequest ${key} asks for purpose "${purpose}", which is open only to namespaces that match ${formatSelector(selector)}`,
-        advice: `Ask from such a namespace, or have an administrator label ${namespace} or widen spec.namespaceSelector of Purpose ${purpose}.`,
+        advice: `Ask from such a namespace, or have an administrator label ${judged?.metadata.name ?? namespace} or widen spec.namespaceSelector of Purpose ${purpose}.`,
         doubt: { kind: Namespaces, ref: { name: namespace } },
       },
     ];

@@ -5,7 +5,7 @@ import type { Kind } from '../../api/meta.ts';
 import { RBAC_KINDS } from '../../api/rbac.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { isAlreadyExists } from '../../kube/errors.ts';
-import { MADE_FOR, nameOf, type Rbac, type RbacObject } from './rbac.ts';
+import { MADE_FOR, MADE_IN, nameOf, type Rbac, type RbacObject } from './rbac.ts';
 
 /** Something that the request's author, or the cluster's, has to mend. */
 export class Obstacle extends Error {
@@ -53,7 +53,12 @@ function kindOf(object: RbacObject): Kind<RbacObject> {
 }
 
 function grantsTheSame(a: RbacObject, b: RbacObject): boolean {
-  return isDeepStrictEqual([a.rules ?? [], a.subjects ?? []], [b.rules ?? [], b.subjects ?? []]);
+  const terms = ({ rules = [], subjects = [], metadata }: RbacObject): unknown => [
+    rules,
+    subjects,
+    metadata.annotations?.[MADE_IN],
+  ];
+  return isDeepStrictEqual(terms(a), terms(b));
 }
 
 async function ensureNamespace(client: KubeClient, name: string): Promise<void> {

@@ -40,6 +40,7 @@ export async function credentialsIn(client: KubeClient, clusterKey: string): Pro
 export interface Owners {
   accessRequest(key: string): AccessRequest | undefined;
   hasRequest(uid: string): boolean;
+  hasNamespace(name: string): boolean;
 }
 
 /** Whether Berth made it for a request that is not there any more, as after a forced removal or a restore of etcd. */
@@ -49,6 +50,8 @@ export function isStray(object: KubeObject, owners: Owners): boolean {
   const key = annotations[MADE_FOR];
   // The two marks agree on all that Berth makes, and need not on an object that merely took over its labels.
   if (key === undefined || labels[MADE_FOR] !== markOf({ metadata: refOf(key) })) return false;
+  // Without the Cluster's name on it, it may be another landscape's.
+  if (!annotations[MADE_IN] && !owners.hasNamespace(refOf(key).namespace ?? '')) return false;
   const access = owners.accessRequest(key);
   return !access || !isMadeFor(object, access);
 }

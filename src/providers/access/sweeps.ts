@@ -19,8 +19,6 @@ const DRIVER_LAG_MS = 1000;
 /** Deleting a Cluster is how an administrator says that it is gone, so its silence holds that up only briefly. */
 const UNREGISTER_MS = 20_000;
 
-const NOBODY: Owners = { accessRequest: () => undefined, hasRequest: () => false };
-
 /**
  * Deletes the credentials that have no request, keyed by cluster. It goes by what the cluster holds and not by memory,
  * so it does not matter whether Berth saw the request go.
@@ -30,6 +28,7 @@ export function sweepController(builtIn: BuiltIn, granter: Granter): Controller<
     const owners: Owners = {
       accessRequest: (key: string): AccessRequest | undefined => cache.of(AccessRequests).get(key),
       hasRequest: (uid: string): boolean => landscape.requestByUid(uid)?.terminating === false,
+      hasNamespace: (name: string): boolean => landscape.namespaces.has(name),
     };
 
     async function reconcile(key: string): Promise<Outcome> {
@@ -44,8 +43,9 @@ export function sweepController(builtIn: BuiltIn, granter: Granter): Controller<
 
     /** The cluster itself lives on, and Berth is about to lose its way in. */
     async function unregister(cluster: Cluster): Promise<Outcome> {
+      const nobody = { ...owners, accessRequest: () => undefined, hasRequest: () => false };
       try {
-        if (!(await granter.sweep(cluster, NOBODY))) throw new Error('It is not running');
+        if (!(await granter.sweep(cluster, nobody))) throw new Error('It is not running');
       } catch (error) {
         if (leading.aborted) throw error;
         if (clock.now() < Date.parse(cluster.metadata.deletionTimestamp ?? '') + UNREGISTER_MS)

@@ -7,6 +7,7 @@ import { labelValue } from '../../../src/api/selector.ts';
 import { renderKubeconfig } from '../../../src/documents/kubeconfig.ts';
 import { parseInlineKubeconfig } from '../../../src/kube/inline-kubeconfig.ts';
 import { asksTheSame, namesOwnCluster, routeOf } from '../../../src/landscape/access.ts';
+import { lossOf } from '../../../src/landscape/access-end.ts';
 import { lifetimeFor, renewalOf } from '../../../src/providers/access/credentials.ts';
 import { authenticationConfig, issuerProblem } from '../../../src/providers/access/issuers.ts';
 import { accountOf, rbacFor } from '../../../src/providers/access/rbac.ts';
@@ -233,4 +234,17 @@ describe('a kubeconfig in a Secret', () => {
     expect(() => parseInlineKubeconfig(text, 'Secret a/b')).toThrow('Secret a/b');
     expect(() => parseInlineKubeconfig(text, 'Secret a/b')).not.toThrow('hunter2');
   });
+});
+
+test('a grant of the Go operator stays, although its Cluster came after its request', () => {
+  const filed = { creationTimestamp: '2026-01-01T00:00:00Z' };
+  const served = {
+    ...objectOf(AccessRequests, 'a', { clusterRef: { namespace: 'default', name: 'late' } }, filed),
+    status: { phase: 'Granted' },
+  };
+  const late = cluster('late', { class: 'c' }, { creationTimestamp: '2026-01-01T00:00:05Z' });
+  expect([lossOf(served, indexOf(late)), lossOf(served, indexOf())]).toEqual([
+    undefined,
+    'Cluster default/late was deleted.',
+  ]);
 });

@@ -92,6 +92,22 @@ export function controlPlanesSuite() {
       await told(key, 'ClusterRequestReady').toMatchObject({ status: 'True' });
   });
 
+  test("a Purpose's namespaceSelector goes by the customer's namespace", async () => {
+    await land.create(purpose('for-eu', { ...EXCLUSIVE, namespaceSelector: { matchLabels: { eu: 'yes' } } }));
+    await order(plane('us-team/closed', 'for-eu'));
+    await told('us-team/closed', 'Ready').toMatchObject(saying('namespace-allowed'));
+    await order(plane('eu-team/open', 'for-eu'));
+    await told('eu-team/open', 'Ready').toMatchObject(saying('EU tenants need an EU cluster'));
+    await must('delete controlplane closed -n us-team --wait=false');
+    await must('delete controlplane open -n eu-team --wait=false');
+  });
+
+  test('one that is past the limits for a tenant gets nothing', async () => {
+    const permissions = Array.from({ length: 10 }, () => ({ rules: Array(600).fill({ verbs: ['get'] }) }));
+    await land.run('create', plane('us-team/huge', 'dedicated', [{ name: 'all', permissions }]));
+    await told('us-team/huge', 'Ready').toMatchObject({ reason: 'Refused', ...saying('10000 values') });
+  });
+
   test('a label that comes later takes no cluster away, and the status tells of it', async () => {
     await must('label namespace us-team eu=yes');
     await told('us-team/far', 'Admitted').toMatchObject({ reason: 'WithViolations', ...saying('eu-data-stays-in-eu') });

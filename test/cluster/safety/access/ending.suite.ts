@@ -43,6 +43,28 @@ export function endingSuite() {
     expect(await token.readsSecrets('shop')).toBe(false);
   });
 
+  test('a right in a tenant namespace does not pass to the next tenant, even without requestRef', async () => {
+    await withNamespace('a/cart', 'cart');
+    const token = await lend('a/cart', { clusterRef: refTo('berth-system/platform'), token: editIn('cart') });
+    await must('delete clusterrequest cart -n a');
+    await withNamespace('b/cart', 'cart');
+    await must('label accessrequest cart -n a again=please --as=tenant');
+    await expect
+      .poll(() => conditionOf('accessrequests', 'a/cart', 'Routed'))
+      .toMatchObject({ reason: 'NamespaceTaken' });
+    await expect.poll(token.account).toBeUndefined();
+    expect(await token.readsSecrets('cart')).toBe(false);
+  });
+
+  test("another's finalizer on revoked access does not keep the request", async () => {
+    await land.create(request('a/run', 'workload'));
+    await land.create(access('a/run', { requestRef: refTo('a/run') }, { finalizers: ['example.com/operator'] }));
+    await untilPhase('accessrequests', 'a/run', 'Granted');
+    await must('delete clusterrequest run -n a --timeout=60s');
+    expect(await conditionOf('accessrequests', 'a/run', 'Ready')).toMatchObject({ reason: 'Revoked' });
+    await must(`patch accessrequest run -n a ${NO_FINALIZERS}`);
+  });
+
   test('what berth kubeconfig and berth join print for a request ends with it', async () => {
     await land.create(request('a/dev', 'workload'));
     const run = (verb) => berth([verb, '--kubeconfig', land.plane.kubeconfig, '--request', 'a/dev']);
@@ -81,10 +103,10 @@ export function endingSuite() {
     expect(await token.account()).toBeUndefined();
   });
 
-  test('a cluster that is unregistered keeps no token', async () => {
+  test('a cluster that is unregistered keeps no token, even if its Secret goes first', async () => {
     await register('leaving');
     const token = await lend('b/leaving', { clusterRef: refTo('default/leaving') });
-    await must('delete cluster leaving');
+    await must('delete secret/leaving cluster/leaving');
     expect(await token.account()).toBeUndefined();
     await untilGone('accessrequests', 'b/leaving');
   });
