@@ -1,6 +1,6 @@
 apiVersion: v2
 name: berth
 description: Places openMCP ClusterRequests at admission, and keeps every cluster stocked
-version: 0.1.0
-appVersion: 0.1.0
+version: 0.2.0
+appVersion: 0.2.0
 kubeVersion: ">=1.30.0-0"
