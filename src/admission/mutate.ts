@@ -1,3 +1,4 @@
+import { confineAccess } from '../access/hook.ts';
 import { ClusterRequests } from '../api/cluster-request.ts';
 import { isA, type KubeObject } from '../api/meta.ts';
 import { allowed, patched } from '../kube/admission.ts';
@@ -5,12 +6,11 @@ import { complete } from '../landscape/mutation/complete.ts';
 import { restore, withoutOwnerLabels } from '../landscape/mutation/restore.ts';
 import { isMapping } from '../landscape/shape.ts';
 import { View } from '../landscape/view.ts';
+import { resolveRequest } from '../placement/hook.ts';
 import type { State } from '../state/state.ts';
 import type { Answer } from './answer.ts';
 import { catchUp } from './freshness.ts';
-import { confineAccess } from './guard-access.ts';
 import { refuseInput, specProblems } from './input.ts';
-import { resolveRequest } from './resolve-request.ts';
 import type { Call } from './review.ts';
 
 /** Fills in what is absent, puts back what an update dropped, and gives a new request its cluster. */

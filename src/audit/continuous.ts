@@ -7,12 +7,12 @@ import type { Controller } from '../runtime/controller.ts';
 import { after, controller } from '../runtime/controller.ts';
 import type { Outcome } from '../runtime/queue.ts';
 import { atStart } from '../runtime/watch.ts';
-import { AUDITED_KINDS } from '../state/snapshot.ts';
 import type { State } from '../state/state.ts';
 import type { Finding } from './findings/finding.ts';
 import { Inventory } from './inventory.ts';
 import { ClusterReports, type OpenReport, openReportsOf, REPORT_NAME, Reports } from './open-reports.ts';
 import { findingsIn } from './report.ts';
+import { AUDITED_KINDS } from './snapshot.ts';
 
 const INTERVAL_MS = 15_000;
 /** A large landscape is audited less often: the rest is at least this many times as long as the work. */

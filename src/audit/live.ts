@@ -1,7 +1,10 @@
 import { Purposes } from '../api/purpose.ts';
+import { isIsolated, tenantOf } from '../isolation/model/tenants.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { Discovery } from '../kube/discovery.ts';
-import { isIsolated, tenantOf } from '../landscape/nodes/tenants.ts';
+import { reportIn } from './in-namespace.ts';
+import { Inventory } from './inventory.ts';
+import { auditLive, type Report } from './report.ts';
 import {
   AUDITED_KINDS,
   ignoreUnreadable,
@@ -9,10 +12,7 @@ import {
   readObjects,
   readPopulation,
   readTenantNamespaces,
-} from '../state/snapshot.ts';
-import { reportIn } from './in-namespace.ts';
-import { Inventory } from './inventory.ts';
-import { auditLive, type Report } from './report.ts';
+} from './snapshot.ts';
 import { NODES_UNREAD } from './unchecked.ts';
 
 export async function readInventory(client: KubeClient): Promise<Inventory> {

@@ -1,9 +1,9 @@
 import { timestamp } from '../api/conditions.ts';
 import { keyOf } from '../api/meta.ts';
 import { formatQuantity } from '../api/quantity.ts';
+import type { Population } from '../isolation/model/census.ts';
 import type { ClusterInfo } from '../landscape/cluster-info.ts';
 import type { Landscape } from '../landscape/landscape.ts';
-import type { Population } from '../landscape/nodes/census.ts';
 import type { FileObject } from './files/objects.ts';
 import { type Outcome, rehearse } from './files/rehearsal.ts';
 import { type Access, accessIn } from './findings/access.ts';

@@ -5,10 +5,10 @@ import { formatQuantity, type Resources } from '../api/quantity.ts';
 import type { ResourceSync, SetReport } from '../api/resource-sync.ts';
 import type { ClusterInfo } from '../landscape/cluster-info.ts';
 import type { Landscape } from '../landscape/landscape.ts';
-import { versionOf } from '../landscape/placement/filters.ts';
 import { oldestFirst, type RequestInfo } from '../landscape/request-info.ts';
-import { isTenantSet } from '../landscape/sets/tenant-set.ts';
-import { ownNamespace } from '../landscape/sets/values.ts';
+import { versionOf } from '../placement/model/filters.ts';
+import { isTenantSet } from '../sets/model/tenant-set.ts';
+import { ownNamespace } from '../sets/model/values.ts';
 
 /** What `berth status -o json` prints. Fields may be added, never removed. */
 export interface Status {

@@ -1,6 +1,6 @@
 import { counted, listed } from '../landscape/phrases.ts';
-import { isOutline } from '../state/outlines.ts';
 import type { Inventory } from './inventory.ts';
+import { isOutline } from './published-outlines.ts';
 
 export const NODES_UNREAD = 'you may not list nodes and pods. Ask for the ClusterRole berth-node-auditor.';
 

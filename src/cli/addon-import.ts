@@ -60,10 +60,10 @@ function parseChecksum(text: string): string {
 
 async function runImport(first: string, second: string | undefined, flags: ImportFlags): Promise<void> {
   if (flags.output && !flags.dryRun) throw new Error('--output prints instead of importing. Add --dry-run.');
-  const { nameAndInput } = await import('../sync/addons/naming.ts');
-  const { readPublished } = await import('../sync/addons/input.ts');
-  const { objectsOf } = await import('../sync/addons/objects.ts');
-  const { bundleOf, bundleText, settingsOf } = await import('../sync/addons/bundle.ts');
+  const { nameAndInput } = await import('../sets/addons/naming.ts');
+  const { readPublished } = await import('../sets/addons/input.ts');
+  const { objectsOf } = await import('../sets/addons/objects.ts');
+  const { bundleOf, bundleText, settingsOf } = await import('../sets/addons/bundle.ts');
   const { counted } = await import('../landscape/phrases.ts');
 
   const { name, ...input } = nameAndInput(first, second, flags.sha256);
@@ -79,7 +79,7 @@ async function runImport(first: string, second: string | undefined, flags: Impor
     return;
   }
   const { withClient } = await import('./with-client.ts');
-  const { importAddon } = await import('../sync/addons/store.ts');
+  const { importAddon } = await import('../sets/addons/store.ts');
   const next = settings.enabledByDefault ? '' : ` Install it with: berth addon enable ${name} --cluster NAMESPACE/NAME`;
   const lines = {
     created: `Imported ${what}.${next}`,

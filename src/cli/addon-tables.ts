@@ -1,5 +1,5 @@
 import { table } from '../audit/table.ts';
-import type { AddonRow, ClusterRow } from '../sync/addons/catalog.ts';
+import type { AddonRow, ClusterRow } from '../sets/addons/catalog.ts';
 
 export function addonsText(addons: AddonRow[], wide: boolean): string {
   return table(

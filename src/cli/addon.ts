@@ -1,5 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import type { Choice } from '../sync/addons/switching.ts';
+import type { Choice } from '../sets/addons/switching.ts';
 import { importCommand } from './addon-import.ts';
 import { examples, type GlobalFlags, parseName } from './flags.ts';
 import { allNamespacesFlag, shownNamespace } from './namespaces.ts';
@@ -68,7 +68,7 @@ function clusterOf(command: Command): string | undefined {
 
 async function list(flags: ListFlags, cluster: string | undefined): Promise<void> {
   const { withClient } = await import('./with-client.ts');
-  const { listAddons, listForCluster } = await import('../sync/addons/catalog.ts');
+  const { listAddons, listForCluster } = await import('../sets/addons/catalog.ts');
   const { addonsText, setsText } = await import('./addon-tables.ts');
   if (cluster) {
     const sets = await withClient(flags, (client) => listForCluster(client, cluster));
@@ -84,13 +84,13 @@ async function list(flags: ListFlags, cluster: string | undefined): Promise<void
 
 async function choose(name: string, choice: Choice, flags: GlobalFlags, cluster = ''): Promise<void> {
   const { withClient } = await import('./with-client.ts');
-  const { switchAddon } = await import('../sync/addons/switching.ts');
+  const { switchAddon } = await import('../sets/addons/switching.ts');
   say(await withClient(flags, (client) => switchAddon(client, name, cluster, choice)));
 }
 
 async function remove(name: string, flags: GlobalFlags & { force?: boolean }): Promise<void> {
   const { withClient } = await import('./with-client.ts');
-  const { removeAddon } = await import('../sync/addons/store.ts');
+  const { removeAddon } = await import('../sets/addons/store.ts');
   await withClient(flags, (client) => removeAddon(client, name, flags.namespace, flags.force ?? false));
   say(`Removed ${name}.`);
 }

@@ -1,17 +1,17 @@
 import { env } from 'node:process';
+import { accessRouter } from '../access/router.ts';
 import { continuousAudit } from '../audit/continuous.ts';
-import { accessRouter } from '../controllers/access/routing.ts';
-import { controlPlanes } from '../controllers/control-planes/control-planes.ts';
-import { providerInstalls } from '../controllers/installs/installs.ts';
-import { scheduler } from '../controllers/scheduling/scheduler.ts';
-import { keepControlPlaneServiceRetired } from '../install/takeover.ts';
+import { controlPlanes } from '../control-planes/onboarding.ts';
+import { providerInstalls } from '../installs/controller.ts';
 import type { Connection } from '../kube/connection.ts';
-import { builtInProviders, type ProviderOptions } from '../providers/providers.ts';
+import { keepControlPlaneServiceRetired } from '../openmcp/takeover.ts';
+import { scheduler } from '../placement/scheduler.ts';
 import type { Controller } from '../runtime/controller.ts';
 import { together } from '../runtime/controller.ts';
+import { type FleetOptions, fleetSync } from '../sets/controller.ts';
+import { tenantController } from '../sets/tenants.ts';
 import type { State } from '../state/state.ts';
-import { type FleetOptions, fleetSync } from '../sync/fleet.ts';
-import { tenantController } from '../sync/tenants.ts';
+import { builtInProviders, type ProviderOptions } from './providers.ts';
 
 export interface ControllerOptions extends ProviderOptions, FleetOptions {
   /** Absent is all. */

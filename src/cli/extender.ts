@@ -42,7 +42,7 @@ async function extend(command: Command, signal: AbortSignal): Promise<void> {
     throw new Error('The pod webhook needs a certificate. Add --cert-dir, or leave out --webhook-listen.');
   const { default: pino } = await import('pino');
   const { loadConnection } = await import('../kube/connection.ts');
-  const { runExtender } = await import('../extender/extender.ts');
+  const { runExtender } = await import('../isolation/extender.ts');
   const webhook = certDir ? { listen: webhookListen, certDir } : undefined;
   await runExtender(await loadConnection(flags), { ...flags, webhook }, pino({ level: flags.logLevel }), signal);
 }

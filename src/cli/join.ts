@@ -21,9 +21,9 @@ async function printInvitation(
   signal: AbortSignal,
 ): Promise<void> {
   const { withClient } = await import('./with-client.ts');
-  const { withAccess } = await import('../state/temporary-access.ts');
+  const { withAccess } = await import('../access/temporary.ts');
   const { INVITING, invite } = await import('../providers/hosted/invitation.ts');
-  const { bootstrapMarksOf } = await import('../providers/access/strays.ts');
+  const { bootstrapMarksOf } = await import('../access/strays.ts');
   const { ttlMs, timeoutMs } = await timesIn(flags);
   const spec = { ...(flags.request ? { requestRef: target } : { clusterRef: target }), token: INVITING };
   progress('Waiting for the grant');

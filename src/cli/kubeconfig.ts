@@ -20,7 +20,7 @@ async function printKubeconfig(
   signal: AbortSignal,
 ): Promise<void> {
   const { withClient } = await import('./with-client.ts');
-  const { requestKubeconfig } = await import('../state/temporary-access.ts');
+  const { requestKubeconfig } = await import('../access/temporary.ts');
   const { timeoutMs } = await timesIn(flags);
   const spec = {
     ...(flags.request ? { requestRef: target } : { clusterRef: target }),

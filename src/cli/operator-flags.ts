@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { ConfigSources } from '../state/config-sources.ts';
+import type { ConfigSources } from '../openmcp/config-sources.ts';
 import { configFlag, type GlobalFlags } from './flags.ts';
 import { escaped } from './output.ts';
 import { remark } from './terminal.ts';
@@ -82,8 +82,8 @@ export function parseSwitch(text: string): boolean {
 /** `--dry-run`. Only a ConfigMap needs a cluster. */
 export async function printConfig(flags: OperatorFlags): Promise<void> {
   const { toYaml } = await import('../documents/writer.ts');
-  const { CONFIG_POLICY } = await import('../landscape/config/plan.ts');
-  const { readConfig, readConfigFiles } = await import('../state/config-sources.ts');
+  const { CONFIG_POLICY } = await import('../openmcp/model/plan.ts');
+  const { readConfig, readConfigFiles } = await import('../openmcp/config-sources.ts');
   const { withClient } = await import('./with-client.ts');
   const config = flags.configmapName
     ? await withClient(flags, (client) => readConfig(client, flags))

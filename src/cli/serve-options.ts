@@ -1,7 +1,7 @@
 import type { CertificateMode } from '../install/certificate-source.ts';
 import type { Address } from '../kube/listener.ts';
+import type { ConfigSources } from '../openmcp/config-sources.ts';
 import type { Clock } from '../runtime/clock.ts';
-import type { ConfigSources } from '../state/config-sources.ts';
 import type { State } from '../state/state.ts';
 import type { ControllerOptions } from './controllers.ts';
 

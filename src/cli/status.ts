@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import type { Snapshot } from '../state/snapshot.ts';
+import type { Snapshot } from '../audit/snapshot.ts';
 import { examples, type GlobalFlags } from './flags.ts';
 import { allNamespacesFlag, shownNamespace } from './namespaces.ts';
 import { type Format, formatted, outputFlag } from './output.ts';
@@ -28,7 +28,7 @@ export function statusCommand(): Command {
 
 async function status(flags: StatusFlags, namespace: string | undefined): Promise<void> {
   const { withClient } = await import('./with-client.ts');
-  const { readSnapshot } = await import('../state/snapshot.ts');
+  const { readSnapshot } = await import('../audit/snapshot.ts');
   const { statusOf } = await import('../audit/status.ts');
   const { statusIn } = await import('../audit/in-namespace.ts');
   const { statusText } = await import('../audit/status-text.ts');
@@ -39,7 +39,7 @@ async function status(flags: StatusFlags, namespace: string | undefined): Promis
   };
   if (!flags.watch) return void process.stdout.write(await render(await withClient(flags, readSnapshot)));
 
-  const { followSnapshots } = await import('../state/follow-snapshots.ts');
+  const { followSnapshots } = await import('../audit/follow-snapshots.ts');
   const { default: pino } = await import('pino');
   const log = pino({ level: 'warn' }, { write: (line) => printWarning(wordsOf(line)) });
   await untilShutdown((signal) =>

@@ -27,6 +27,6 @@ function parseCluster(text: string): NamespacedName {
 async function sync(flags: SyncFlags, shutdown: AbortSignal): Promise<void> {
   const { default: pino } = await import('pino');
   const { withClient } = await import('./with-client.ts');
-  const { syncOneCluster } = await import('../sync/dedicated.ts');
+  const { syncOneCluster } = await import('../sets/dedicated.ts');
   await withClient(flags, (client) => syncOneCluster(flags.cluster, client, pino(), shutdown));
 }

@@ -5,10 +5,12 @@ import { readShipped } from '../documents/shipped.ts';
 import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { Discovery } from '../kube/discovery.ts';
-import { type ConfigSources, readConfig } from '../state/config-sources.ts';
+import { applyConfig } from '../openmcp/config-purposes.ts';
+import { type ConfigSources, readConfig } from '../openmcp/config-sources.ts';
+import { stopOperator } from '../openmcp/stop-operator.ts';
+import { reportUnmappedPurposes, retireControlPlaneService } from '../openmcp/takeover.ts';
 import { asBerth } from './as-berth.ts';
 import type { CertificateMode } from './certificate-source.ts';
-import { applyConfig } from './config-purposes.ts';
 import { establish } from './crds.ts';
 import { type Outside, servingHosts, writeCertificate, writeKubeconfig } from './outside.ts';
 import { ensureOwnCertificates, OWN_SECRET } from './own-certificates.ts';
@@ -16,8 +18,6 @@ import { choosePreset, createPreset, type PresetChoice } from './presets.ts';
 import { register } from './register.ts';
 import { shippedSets, upgradeSets } from './sets.ts';
 import { unshareSinglePreset } from './single-preset.ts';
-import { stopOperator } from './stop-operator.ts';
-import { reportUnmappedPurposes, retireControlPlaneService } from './takeover.ts';
 
 export interface InstallOptions extends PresetChoice, ConfigSources {
   /** The Go operator's Deployment, to stop first. */

@@ -1,11 +1,11 @@
+import { Granter } from '../access/granter.ts';
+import { grantController } from '../access/grants.ts';
+import { sweepController } from '../access/sweeps.ts';
 import type { BuiltIn } from '../api/cluster-provider.ts';
 import type { Controller } from '../runtime/controller.ts';
 import { together } from '../runtime/controller.ts';
 import { Changes } from '../runtime/watch.ts';
 import type { State } from '../state/state.ts';
-import { Granter } from './access/granter.ts';
-import { grantController } from './access/grants.ts';
-import { sweepController } from './access/sweeps.ts';
 import { clusterController } from './clusters.ts';
 import type { DriverFactory } from './driver.ts';
 import { leftoverController } from './leftovers.ts';

@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 import type { OidcAccess } from '../api/rights.ts';
 import type { Connection } from '../kube/connection.ts';
 import { replaceFile } from '../pki/store.ts';
-import { authenticationText, hasLoaded } from './access/loaded-issuers.ts';
+import { authenticationText, hasLoaded } from './loaded-issuers.ts';
 
 /** The OIDC issuers of a local API server, in a file that it reloads while it runs. */
 export class IssuerFile {

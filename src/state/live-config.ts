@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DEFAULT_CONFIG, type OperatorConfig } from '../api/operator-config.ts';
 import type { Purpose } from '../api/purpose.ts';
-import type { Config } from '../landscape/config/parse.ts';
+import type { Config } from '../openmcp/model/parse.ts';
 import { Changes } from '../runtime/watch.ts';
 
 /** The last good configuration. Read `current` at each use: a reload replaces it. */

@@ -11,7 +11,7 @@ import { ResourceSyncs } from '../../src/api/resource-sync.ts';
 import { FULL_RIGHTS } from '../../src/api/rights.ts';
 import { Deployments, Pods } from '../../src/api/workloads.ts';
 import { KubeClient } from '../../src/kube/client.ts';
-import { ownNamespace } from '../../src/landscape/sets/values.ts';
+import { ownNamespace } from '../../src/sets/model/values.ts';
 import { connectionIn } from '../../src/state/granted-access.ts';
 import { berth } from '../support/berth.ts';
 import { joinAs } from '../support/joining.ts';

@@ -5,7 +5,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { CustomResourceDefinitions } from '../../src/api/core.ts';
 import { ResourceSets } from '../../src/api/resource-set.ts';
 import { readDocuments } from '../../src/documents/reader.ts';
-import { CANAL } from '../../src/sync/addons/canal.ts';
+import { CANAL } from '../../src/sets/addons/canal.ts';
 import { type LocalCluster, type StockedLandscape, startStocked } from '../support/stocked.ts';
 
 const pathOf = (file) => join(process.env.BERTH_SAMPLES, 'addons', file);

@@ -5,7 +5,7 @@ import { pino } from 'pino';
 import { ISOLATION_NAMESPACE } from '../../src/api/isolation.ts';
 import { renderKubeconfig } from '../../src/documents/kubeconfig.ts';
 import { readShipped } from '../../src/documents/shipped.ts';
-import { runExtender } from '../../src/extender/extender.ts';
+import { runExtender } from '../../src/isolation/extender.ts';
 import { KubeClient } from '../../src/kube/client.ts';
 import { type Connection, loadConnection } from '../../src/kube/connection.ts';
 import { Discovery } from '../../src/kube/discovery.ts';

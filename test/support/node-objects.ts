@@ -1,5 +1,5 @@
 import type { IsolationMode } from '../../src/api/isolation.ts';
-import { tenantLabels } from '../../src/landscape/nodes/tenants.ts';
+import { tenantLabels } from '../../src/isolation/model/tenants.ts';
 
 export function tenantNamespace(name: string, purpose: string, mode: IsolationMode) {
   const labels = tenantLabels(purpose, { namespace: 'team', name }, mode);

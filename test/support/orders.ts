@@ -5,7 +5,7 @@ import { findCondition } from '../../src/api/conditions.ts';
 import { ControlPlanes } from '../../src/api/control-plane.ts';
 import { Secrets, secretData } from '../../src/api/core.ts';
 import { refOf } from '../../src/api/meta.ts';
-import { platformNamespace } from '../../src/controllers/control-planes/children.ts';
+import { platformNamespace } from '../../src/control-planes/model/children.ts';
 import { renderKubeconfig } from '../../src/documents/kubeconfig.ts';
 import { waitUntil } from '../../src/kube/wait.ts';
 import type { TestLandscape } from './landscape.ts';

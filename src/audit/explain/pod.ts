@@ -1,10 +1,10 @@
 import { SCHEDULER_NAME } from '../../api/isolation.ts';
 import { keyOf } from '../../api/meta.ts';
 import type { PodOutline } from '../../api/nodes.ts';
-import { Census, type Population } from '../../landscape/nodes/census.ts';
-import { exclusion, scores } from '../../landscape/nodes/fit.ts';
-import { isPerNode } from '../../landscape/nodes/pods.ts';
-import { isIsolated } from '../../landscape/nodes/tenants.ts';
+import { Census, type Population } from '../../isolation/model/census.ts';
+import { exclusion, scores } from '../../isolation/model/fit.ts';
+import { isPerNode } from '../../isolation/model/pods.ts';
+import { isIsolated } from '../../isolation/model/tenants.ts';
 
 /** What `berth explain pod -o json` prints. Fields may be added, never removed. */
 export interface PodExplanation {

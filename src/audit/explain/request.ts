@@ -3,17 +3,17 @@ import { isPaused } from '../../api/meta.ts';
 import { isExclusive, type Purpose } from '../../api/purpose.ts';
 import { type ClusterInfo, nameOf } from '../../landscape/cluster-info.ts';
 import type { Landscape } from '../../landscape/landscape.ts';
-import { isAnothers } from '../../landscape/placement/anothers.ts';
-import { misfits } from '../../landscape/placement/filters.ts';
-import { planCluster } from '../../landscape/placement/new-cluster.ts';
-import { causeOf, objections, objectionsToPlan, placementOn } from '../../landscape/placement/objections.ts';
-import { place } from '../../landscape/placement/place.ts';
-import { remarksOn } from '../../landscape/placement/remarks.ts';
-import { type Candidate, candidateOf, orderFor } from '../../landscape/placement/scores.ts';
 import type { RequestInfo } from '../../landscape/request-info.ts';
 import { usablePurpose } from '../../landscape/rules/known-purpose.ts';
 import type { Placement, Violation } from '../../landscape/rules/rule.ts';
 import { View } from '../../landscape/view.ts';
+import { isAnothers } from '../../placement/model/anothers.ts';
+import { misfits } from '../../placement/model/filters.ts';
+import { planCluster } from '../../placement/model/new-cluster.ts';
+import { causeOf, objections, objectionsToPlan, placementOn } from '../../placement/model/objections.ts';
+import { place } from '../../placement/model/place.ts';
+import { remarksOn } from '../../placement/model/remarks.ts';
+import { type Candidate, candidateOf, orderFor } from '../../placement/model/scores.ts';
 
 /** What `berth explain -o json` prints for a request. Fields may be added, never removed. */
 export interface RequestExplanation {

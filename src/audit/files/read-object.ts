@@ -9,7 +9,7 @@ import { excessOf } from '../../api/size.ts';
 import { didYouMean } from '../../landscape/phrases.ts';
 import { policyProblems } from '../../landscape/policy/own-rules.ts';
 import { isMapping, type Shape, shapeOf, tidy } from '../../landscape/shape.ts';
-import { AUDITED_KINDS } from '../../state/snapshot.ts';
+import { AUDITED_KINDS } from '../snapshot.ts';
 
 interface Reading {
   kind: Kind;

@@ -9,13 +9,13 @@ import type { ClusterInfo } from '../../landscape/cluster-info.ts';
 import { check } from '../../landscape/judge.ts';
 import { complete, withAnswer, withoutAnswerMark } from '../../landscape/mutation/complete.ts';
 import { restore } from '../../landscape/mutation/restore.ts';
-import { place } from '../../landscape/placement/place.ts';
 import { denials } from '../../landscape/policy/enforcement.ts';
 import { type RequestInfo, requestInfo } from '../../landscape/request-info.ts';
 import { View } from '../../landscape/view.ts';
-import { AUDITED_KINDS } from '../../state/snapshot.ts';
+import { place } from '../../placement/model/place.ts';
 import { type Finding, findingOf } from '../findings/finding.ts';
 import type { Inventory } from '../inventory.ts';
+import { AUDITED_KINDS } from '../snapshot.ts';
 import type { FileObject } from './objects.ts';
 
 /** What would become of a new request. */

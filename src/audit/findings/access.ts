@@ -1,8 +1,8 @@
+import { requestOf } from '../../access/model/route.ts';
 import { type AccessRequest, AccessRequests, expiryOf } from '../../api/access-request.ts';
 import { timestamp } from '../../api/conditions.ts';
 import { keyOf } from '../../api/meta.ts';
 import { type PolicyRule, prefixesOf, type RoleRef } from '../../api/rights.ts';
-import { requestOf } from '../../landscape/access.ts';
 import { counted } from '../../landscape/phrases.ts';
 import { type Inventory, sortedBy } from '../inventory.ts';
 

@@ -6,7 +6,7 @@ import { keyOf } from '../../api/meta.ts';
 import { ADDON_PREFIX, target as targets } from '../../api/resource-set.ts';
 import { type Holding, type InventoryEntry, inventoryIn, type ResourceSync } from '../../api/resource-sync.ts';
 import { counted, listed } from '../../landscape/phrases.ts';
-import { isTenantSet } from '../../landscape/sets/tenant-set.ts';
+import { isTenantSet } from '../../sets/model/tenant-set.ts';
 import { type Finding, notice } from './finding.ts';
 
 /** What Berth has put into a cluster, and neither keeps up nor deletes. */

@@ -4,15 +4,15 @@ import { isA, isTerminating } from '../../api/meta.ts';
 import type { ClusterInfo } from '../../landscape/cluster-info.ts';
 import { check, checkObject } from '../../landscape/judge.ts';
 import type { Landscape } from '../../landscape/landscape.ts';
-import { clusterMissing, place } from '../../landscape/placement/place.ts';
 import { actionFor } from '../../landscape/policy/enforcement.ts';
 import { oldestFirst, type RequestInfo } from '../../landscape/request-info.ts';
 import type { Violation } from '../../landscape/rules/rule.ts';
 import { isBuiltIn } from '../../landscape/rules/rules.ts';
 import { Usage } from '../../landscape/usage.ts';
 import { View } from '../../landscape/view.ts';
-import { isOutline } from '../../state/outlines.ts';
+import { clusterMissing, place } from '../../placement/model/place.ts';
 import type { Inventory } from '../inventory.ts';
+import { isOutline } from '../published-outlines.ts';
 import { type Finding, findingOf, notice } from './finding.ts';
 
 /** Asks admission's rules about every stored object. Each step is short, so that a caller can pause between two. */

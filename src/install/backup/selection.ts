@@ -8,7 +8,7 @@ import { isProvider } from '../../api/providers.ts';
 import { Purposes } from '../../api/purpose.ts';
 import { ResourceSets } from '../../api/resource-set.ts';
 import { NAMESPACE_OWNER, ResourceSyncs } from '../../api/resource-sync.ts';
-import { sourceRef } from '../../state/set-sources.ts';
+import { sourceRef } from '../../sets/sources.ts';
 import { ofKind } from './kinds.ts';
 
 export interface Reference extends ObjectRef {

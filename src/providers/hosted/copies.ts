@@ -5,7 +5,7 @@ import { type Secret, Secrets } from '../../api/core.ts';
 import { headOf } from '../../api/definition.ts';
 import { keyOf, type NamespacedName } from '../../api/meta.ts';
 import { cut } from '../../landscape/names.ts';
-import { ownNamespace } from '../../landscape/sets/values.ts';
+import { ownNamespace } from '../../sets/model/values.ts';
 import type { State } from '../../state/state.ts';
 import type { Obstacle } from './obstacles.ts';
 import type { HostedValues } from './values.ts';

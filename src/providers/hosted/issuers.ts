@@ -7,7 +7,7 @@ import { Pods } from '../../api/workloads.ts';
 import type { Connection } from '../../kube/connection.ts';
 import { h8 } from '../../landscape/names.ts';
 import type { State } from '../../state/state.ts';
-import { authenticationText, hasLoaded } from '../access/loaded-issuers.ts';
+import { authenticationText, hasLoaded } from '../loaded-issuers.ts';
 import { podsOf } from './seen.ts';
 
 const KEY = 'authentication.json';

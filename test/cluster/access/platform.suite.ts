@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
+import { markOf } from '../../../src/access/model/rbac.ts';
 import { AccessRequests } from '../../../src/api/access-request.ts';
 import { Clusters } from '../../../src/api/cluster.ts';
 import { Secrets } from '../../../src/api/core.ts';
 import { Annotation, Label } from '../../../src/api/keys.ts';
 import { DEFAULT_CONFIG } from '../../../src/api/operator-config.ts';
 import { ClusterRoleBindings, ClusterRoles } from '../../../src/api/rbac.ts';
-import { markOf } from '../../../src/providers/access/rbac.ts';
 import { berth } from '../../support/berth.ts';
 import { access, onCluster, PLATFORM, rule, secret, statusOf } from './fixture.ts';
 import { clusterReason, condition, get, grantOf, landscape, replica } from './shared-landscape.ts';

@@ -7,7 +7,7 @@ import { Annotation } from '../../../src/api/keys.ts';
 import { ResourceSyncs } from '../../../src/api/resource-sync.ts';
 import { StorageClasses, VolumeClaims } from '../../../src/api/storage.ts';
 import { Deployments, Pods } from '../../../src/api/workloads.ts';
-import { ownNamespace } from '../../../src/landscape/sets/values.ts';
+import { ownNamespace } from '../../../src/sets/model/values.ts';
 import { startLandscape, type TestLandscape } from '../../support/landscape.ts';
 import { cluster, objectOf, policy, provider } from '../../support/objects.ts';
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { Clusters } from '../../../src/api/cluster.ts';
 import { ConfigMaps, Secrets } from '../../../src/api/core.ts';
 import { ResourceSets } from '../../../src/api/resource-set.ts';
-import { SOURCE_OF } from '../../../src/sync/addons/bundle.ts';
+import { SOURCE_OF } from '../../../src/sets/addons/bundle.ts';
 import { objectOf } from '../../support/objects.ts';
 import type { Fixture } from './stocked.test.ts';
 

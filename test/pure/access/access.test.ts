@@ -1,16 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { lifetimeFor, renewalOf } from '../../../src/access/model/credentials.ts';
+import { lossOf } from '../../../src/access/model/ending.ts';
+import { authenticationConfig, issuerProblem } from '../../../src/access/model/issuers.ts';
+import { accountOf, rbacFor } from '../../../src/access/model/rbac.ts';
+import { asksTheSame, namesOwnCluster, routeOf } from '../../../src/access/model/route.ts';
 import { AccessRequests, OWN_CLUSTER_ONLY } from '../../../src/api/access-request.ts';
 import { parseDuration } from '../../../src/api/duration.ts';
 import { Annotation, CLAIM_PREFIX, Label } from '../../../src/api/keys.ts';
 import { labelValue } from '../../../src/api/selector.ts';
 import { renderKubeconfig } from '../../../src/documents/kubeconfig.ts';
 import { parseInlineKubeconfig } from '../../../src/kube/inline-kubeconfig.ts';
-import { asksTheSame, namesOwnCluster, routeOf } from '../../../src/landscape/access.ts';
-import { lossOf } from '../../../src/landscape/access-end.ts';
-import { lifetimeFor, renewalOf } from '../../../src/providers/access/credentials.ts';
-import { authenticationConfig, issuerProblem } from '../../../src/providers/access/issuers.ts';
-import { accountOf, rbacFor } from '../../../src/providers/access/rbac.ts';
 import { indexOf, stored } from '../../support/index-of.ts';
 import { cluster, objectOf, pin, profile, provider, purpose, request } from '../../support/objects.ts';
 

@@ -1,3 +1,6 @@
+import { rbacFor } from '../../../src/access/model/rbac.ts';
+import { providerStep, routingStep } from '../../../src/access/model/steps.ts';
+import { isStray } from '../../../src/access/strays.ts';
 import {
   ACCESS_FINALIZER,
   AccessRequests,
@@ -8,11 +11,8 @@ import {
 import { timestamp, withConditions } from '../../../src/api/conditions.ts';
 import { Annotation, Finalizer } from '../../../src/api/keys.ts';
 import { hasFinalizer, isPaused, isTerminating, keyOf, namespacedName } from '../../../src/api/meta.ts';
-import { providerStep, routingStep } from '../../../src/landscape/access-steps.ts';
-import { planBinding } from '../../../src/landscape/binding/binding.ts';
 import { index, unindex } from '../../../src/landscape/indexing.ts';
-import { rbacFor } from '../../../src/providers/access/rbac.ts';
-import { isStray } from '../../../src/providers/access/strays.ts';
+import { planBinding } from '../../../src/placement/model/binding.ts';
 import { indexOf, stored } from '../../support/index-of.ts';
 import { cluster, objectOf, pin, profile, provider, purpose, request } from '../../support/objects.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fill } from '../../../src/landscape/sets/template.ts';
+import { fill } from '../../../src/sets/model/template.ts';
 import { cluster } from '../../support/objects.ts';
 
 const facts = { cluster: cluster('shop', {}, { labels: { tier: 'gold', empty: '' } }) };

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readDocuments } from '../../../src/documents/reader.ts';
-import { fill } from '../../../src/landscape/sets/template.ts';
-import { bundleOf, settingsOf } from '../../../src/sync/addons/bundle.ts';
-import { CANAL } from '../../../src/sync/addons/canal.ts';
-import { nameAndInput } from '../../../src/sync/addons/naming.ts';
-import { objectsOf } from '../../../src/sync/addons/objects.ts';
+import { bundleOf, settingsOf } from '../../../src/sets/addons/bundle.ts';
+import { CANAL } from '../../../src/sets/addons/canal.ts';
+import { nameAndInput } from '../../../src/sets/addons/naming.ts';
+import { objectsOf } from '../../../src/sets/addons/objects.ts';
+import { fill } from '../../../src/sets/model/template.ts';
 import { cluster } from '../../support/objects.ts';
 
 const HEAD = 'apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n';

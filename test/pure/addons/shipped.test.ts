@@ -3,9 +3,9 @@ import { expect, test } from 'vitest';
 import { problemsOf } from '../../../src/api/problems.ts';
 import { ResourceSets } from '../../../src/api/resource-set.ts';
 import { readShipped } from '../../../src/documents/shipped.ts';
-import { inlineManifests, setProblems } from '../../../src/landscape/sets/render.ts';
-import { selects } from '../../../src/landscape/sets/selection.ts';
-import { VALUES } from '../../../src/landscape/sets/values.ts';
+import { inlineManifests, setProblems } from '../../../src/sets/model/render.ts';
+import { selects } from '../../../src/sets/model/selection.ts';
+import { VALUES } from '../../../src/sets/model/values.ts';
 import { cluster } from '../../support/objects.ts';
 
 const sets = (await readShipped('manifests/sets', 'berth-system')).filter(({ kind }) => kind === ResourceSets.kind);

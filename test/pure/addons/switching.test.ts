@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { ADDON_PREFIX, ResourceSets } from '../../../src/api/resource-set.ts';
-import { objectionToDisabling, objectionToEnabling } from '../../../src/sync/addons/switching.ts';
+import { objectionToDisabling, objectionToEnabling } from '../../../src/sets/addons/switching.ts';
 import { cluster, objectOf } from '../../support/objects.ts';
 
 const base = objectOf(ResourceSets, 'base', { mode: 'Addon' });

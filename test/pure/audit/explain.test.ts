@@ -3,7 +3,7 @@ import { explainPod } from '../../../src/audit/explain/pod.ts';
 import { explainRequest } from '../../../src/audit/explain/request.ts';
 import { parseSubject } from '../../../src/audit/explain/subjects.ts';
 import { podText, requestText } from '../../../src/audit/explain/text.ts';
-import { Exclusion } from '../../../src/landscape/nodes/fit.ts';
+import { Exclusion } from '../../../src/isolation/model/fit.ts';
 import { requestInfo } from '../../../src/landscape/request-info.ts';
 import { indexOf } from '../../support/index-of.ts';
 import { node, pod, tenantNamespace } from '../../support/node-objects.ts';

@@ -9,7 +9,7 @@ import { MAX_RESULTS, openReportsOf } from '../../../src/audit/open-reports.ts';
 import { reportPage } from '../../../src/audit/output/page.ts';
 import { reportText } from '../../../src/audit/output/text.ts';
 import { auditChanges, auditLive } from '../../../src/audit/report.ts';
-import { ownNamespace } from '../../../src/landscape/sets/values.ts';
+import { ownNamespace } from '../../../src/sets/model/values.ts';
 import { asText, auditOf, brief, filesOf, NOW } from '../../support/audit.ts';
 import { stored } from '../../support/index-of.ts';
 import { node, pod, tenantNamespace } from '../../support/node-objects.ts';

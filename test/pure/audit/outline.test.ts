@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { ClusterProviders } from '../../../src/api/cluster-provider.ts';
 import { heldBy } from '../../../src/audit/findings/left-behind.ts';
-import { outlineOf } from '../../../src/landscape/outline.ts';
+import { outlineOf } from '../../../src/audit/outline.ts';
 import { provider } from '../../support/objects.ts';
 
 test("a provider's outline tells what it has left behind, and not what its pods said", () => {

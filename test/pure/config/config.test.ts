@@ -5,9 +5,9 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { MADE_FROM } from '../../../src/api/config-file.ts';
 import { DEFAULT_CONFIG } from '../../../src/api/operator-config.ts';
 import { readDocuments } from '../../../src/documents/reader.ts';
-import { parseConfig } from '../../../src/landscape/config/parse.ts';
-import { planPurposes } from '../../../src/landscape/config/plan.ts';
-import { readConfigFiles } from '../../../src/state/config-sources.ts';
+import { readConfigFiles } from '../../../src/openmcp/config-sources.ts';
+import { parseConfig } from '../../../src/openmcp/model/parse.ts';
+import { planPurposes } from '../../../src/openmcp/model/plan.ts';
 
 const parse = (...texts) => parseConfig(texts.flatMap((text, index) => readDocuments(text, `${index + 1}.yaml`)));
 

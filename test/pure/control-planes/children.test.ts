@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { ControlPlanes, ManagedControlPlanesV2 } from '../../../src/api/control-plane.ts';
 import { DEFAULT_CONFIG } from '../../../src/api/operator-config.ts';
-import { accessRequestsOf, clusterRequestOf, secretName } from '../../../src/controllers/control-planes/children.ts';
-import { exposedEndpoints, met, statusOf, unmet } from '../../../src/controllers/control-planes/status.ts';
+import { accessRequestsOf, clusterRequestOf, secretName } from '../../../src/control-planes/model/children.ts';
+import { exposedEndpoints, met, statusOf, unmet } from '../../../src/control-planes/model/status.ts';
 import { h8 } from '../../../src/landscape/names.ts';
 import { namespace, objectOf } from '../../support/objects.ts';
 

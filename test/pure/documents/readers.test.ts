@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { readFileObjects } from '../../../src/audit/files/read.ts';
 import { selectContext } from '../../../src/kube/kubeconfig.ts';
-import { readConfig, readConfigFiles } from '../../../src/state/config-sources.ts';
-import { readSources } from '../../../src/state/set-sources.ts';
-import { readPublished } from '../../../src/sync/addons/input.ts';
+import { readConfig, readConfigFiles } from '../../../src/openmcp/config-sources.ts';
+import { readPublished } from '../../../src/sets/addons/input.ts';
+import { readSources } from '../../../src/sets/sources.ts';
 
 // Every way in which a user's file comes in treats its bytes alike.
 

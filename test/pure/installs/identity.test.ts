@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { ServiceProviders } from '../../../src/api/service-provider.ts';
-import { Identity } from '../../../src/controllers/installs/identity.ts';
+import { Identity } from '../../../src/installs/model/identity.ts';
 import { h8 } from '../../../src/landscape/names.ts';
 
 test('long names are cut where openMCP cuts them', () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { failureOf, isCurrent, whyNotReady } from '../../../src/controllers/installs/progress.ts';
+import { failureOf, isCurrent, whyNotReady } from '../../../src/installs/model/progress.ts';
 import { troubleOf } from '../../../src/landscape/pod-trouble.ts';
 
 const pod = (status, metadata = {}) => ({ metadata: { name: 'p', ...metadata }, status });

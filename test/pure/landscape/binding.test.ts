@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { Annotation, CLAIM_PREFIX, Label } from '../../../src/api/keys.ts';
-import { planBinding } from '../../../src/landscape/binding/binding.ts';
-import { revivePlan } from '../../../src/landscape/binding/revive.ts';
 import { requestInfo } from '../../../src/landscape/request-info.ts';
+import { planBinding } from '../../../src/placement/model/binding.ts';
+import { revivePlan } from '../../../src/placement/model/revive.ts';
 import { indexOf } from '../../support/index-of.ts';
 import { needs, provider, purpose, request } from '../../support/objects.ts';
 import { answered, claimed, granted, pinned, terminating } from './fixtures.ts';

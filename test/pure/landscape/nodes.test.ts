@@ -2,11 +2,11 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ISOLATION_TAINT, NodeLabel, TenantLabel } from '../../../src/api/isolation.ts';
 import { labels } from '../../../src/api/selector.ts';
-import { Census } from '../../../src/landscape/nodes/census.ts';
-import { Exclusion, exclusion, Score, scores } from '../../../src/landscape/nodes/fit.ts';
-import { markPatch, wantedMark } from '../../../src/landscape/nodes/marks.ts';
-import { findMixing } from '../../../src/landscape/nodes/mixing.ts';
-import { ORDINARY, tenantLabels, tenantOf } from '../../../src/landscape/nodes/tenants.ts';
+import { Census } from '../../../src/isolation/model/census.ts';
+import { Exclusion, exclusion, Score, scores } from '../../../src/isolation/model/fit.ts';
+import { markPatch, wantedMark } from '../../../src/isolation/model/marks.ts';
+import { findMixing } from '../../../src/isolation/model/mixing.ts';
+import { ORDINARY, tenantLabels, tenantOf } from '../../../src/isolation/model/tenants.ts';
 import { node, pod, tenantNamespace } from '../../support/node-objects.ts';
 
 const namespaces = [

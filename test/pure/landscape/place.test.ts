@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { Annotation, Label } from '../../../src/api/keys.ts';
 import { h8 } from '../../../src/landscape/names.ts';
-import { place } from '../../../src/landscape/placement/place.ts';
 import { requestInfo } from '../../../src/landscape/request-info.ts';
 import { formatViolation } from '../../../src/landscape/rules/rule.ts';
+import { place } from '../../../src/placement/model/place.ts';
 import { indexOf } from '../../support/index-of.ts';
 import { needs, pin, policy, profile, provider, purpose, request } from '../../support/objects.ts';
 import { answered, claimed, granted, pinned, ready, terminating } from './fixtures.ts';

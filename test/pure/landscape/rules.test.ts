@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
 import { Label } from '../../../src/api/keys.ts';
 import { check, checkObject, checkUpdate } from '../../../src/landscape/judge.ts';
-import { placementOn } from '../../../src/landscape/placement/objections.ts';
 import { requestInfo } from '../../../src/landscape/request-info.ts';
 import { formatViolation } from '../../../src/landscape/rules/rule.ts';
 import { tenancy } from '../../../src/landscape/rules/tenancy.ts';
 import { View } from '../../../src/landscape/view.ts';
+import { placementOn } from '../../../src/placement/model/objections.ts';
 import { indexOf, stored } from '../../support/index-of.ts';
 import { cluster, namespace, needs, pin, profile, provider, purpose, request } from '../../support/objects.ts';
 import { claimed, granted, terminating } from './fixtures.ts';

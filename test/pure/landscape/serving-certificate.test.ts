@@ -1,8 +1,8 @@
 import 'reflect-metadata';
 import { BasicConstraintsExtension } from '@peculiar/x509';
 import { expect, test } from 'vitest';
-import { objectionTo } from '../../../src/landscape/nodes/serving-certificate.ts';
 import { requestedNames } from '../../../src/pki/signing-request.ts';
+import { objectionTo } from '../../../src/sets/model/serving-certificate.ts';
 import { servingRequest } from '../../support/signing-requests.ts';
 
 const SUBJECT = 'O=system:nodes, CN=system:node:one';

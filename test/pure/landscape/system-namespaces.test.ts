@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { systemNamespaces } from '../../../src/landscape/sets/system-namespaces.ts';
+import { systemNamespaces } from '../../../src/sets/model/system-namespaces.ts';
 import { namespace } from '../../support/objects.ts';
 
 const L = 'landscape.openmcp.cloud/';

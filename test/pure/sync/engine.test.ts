@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { ownersOf } from '../../../src/sync/engine/claims.ts';
-import { ailmentOf } from '../../../src/sync/engine/health.ts';
-import { objectionToRecreating } from '../../../src/sync/engine/refusals.ts';
-import { summarised } from '../../../src/sync/summary.ts';
+import { ailmentOf } from '../../../src/apply/health.ts';
+import { ownersOf } from '../../../src/sets/engine/claims.ts';
+import { objectionToRecreating } from '../../../src/sets/engine/refusals.ts';
+import { summarised } from '../../../src/sets/model/summary.ts';
 
 const workload = (kind, spec, status) => ({
   apiVersion: 'apps/v1',

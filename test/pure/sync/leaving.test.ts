@@ -1,11 +1,11 @@
 import { pino } from 'pino';
 import { expect, test } from 'vitest';
-import { selectionOf } from '../../../src/landscape/sets/confirmation.ts';
-import { holdingsOf } from '../../../src/landscape/sets/holdings.ts';
-import { originByEvidence } from '../../../src/sync/engine/origin.ts';
-import { Rollbacks } from '../../../src/sync/engine/rollbacks.ts';
-import { yieldingTo } from '../../../src/sync/engine/yielding.ts';
-import { HoldingsRecord } from '../../../src/sync/holdings-record.ts';
+import { originByEvidence } from '../../../src/sets/engine/origin.ts';
+import { Rollbacks } from '../../../src/sets/engine/rollbacks.ts';
+import { yieldingTo } from '../../../src/sets/engine/yielding.ts';
+import { HoldingsRecord } from '../../../src/sets/holdings-record.ts';
+import { selectionOf } from '../../../src/sets/model/confirmation.ts';
+import { holdingsOf } from '../../../src/sets/model/holdings.ts';
 import { cluster } from '../../support/objects.ts';
 
 const UNINSTALL = 'landscape.openmcp.cloud/uninstall';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { formatProblem, problemsOf } from '../../../src/api/problems.ts';
 import { ResourceSets } from '../../../src/api/resource-set.ts';
-import { renderSet } from '../../../src/landscape/sets/render.ts';
+import { renderSet } from '../../../src/sets/model/render.ts';
 import { cluster } from '../../support/objects.ts';
 
 const many = (length, item) => Array.from({ length }, (_, i) => item(`n${i}`));

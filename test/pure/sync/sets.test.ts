@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ResourceSets } from '../../../src/api/resource-set.ts';
-import { cycleThrough, inDependencyOrder, inStages } from '../../../src/landscape/sets/order.ts';
-import { setsFor } from '../../../src/landscape/sets/selection.ts';
-import { fill, templateProblems } from '../../../src/landscape/sets/template.ts';
-import { ownNamespace } from '../../../src/landscape/sets/values.ts';
+import { cycleThrough, inDependencyOrder, inStages } from '../../../src/sets/model/order.ts';
+import { setsFor } from '../../../src/sets/model/selection.ts';
+import { fill, templateProblems } from '../../../src/sets/model/template.ts';
+import { ownNamespace } from '../../../src/sets/model/values.ts';
 import { cluster, objectOf } from '../../support/objects.ts';
 
 const value = (name) => `\${{ ${name} }}`;

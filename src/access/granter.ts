@@ -1,0 +1,149 @@
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { AccessRequest } from '../api/access-request.ts';
+import { ACCESS_FINALIZER } from '../api/access-request.ts';
+import type { Cluster } from '../api/cluster.ts';
+import type { Secret } from '../api/core.ts';
+import { hasFinalizer, keyOf } from '../api/meta.ts';
+import type { OidcAccess } from '../api/rights.ts';
+import type { KubeClient } from '../kube/client.ts';
+import type { Connection } from '../kube/connection.ts';
+import { requestToken } from '../kube/tokens.ts';
+import type { Driver } from '../providers/driver.ts';
+import { visit } from '../runtime/remote.ts';
+import { ACCESS_BY_CLUSTER } from '../state/indexes.ts';
+import type { State } from '../state/state.ts';
+import { converge, Obstacle } from './converge.ts';
+import { lifetimeFor, oidcKeys, renewalOf, type Token, tokenIn, tokenKeys } from './model/credentials.ts';
+import { issuerProblem } from './model/issuers.ts';
+import { accountOf, markOf, nameOf, rbacFor } from './model/rbac.ts';
+import { providerStep } from './model/steps.ts';
+import { accountUidIn, readSecret, writeSecret } from './secret.ts';
+import { credentialsIn, isStray, type Owners } from './strays.ts';
+
+const VISITS_PER_CLUSTER = 8;
+const VISIT_MS = 30_000;
+
+export interface Grant {
+  secret: Secret;
+  /** In milliseconds since 1970. */
+  renewAt: number;
+  message: string;
+}
+
+/** Gives and takes access in the clusters of one driver. Each cluster has its own line to wait in. */
+export class Granter {
+  readonly #lines = new Map<string, LimitFunction>();
+
+  constructor(
+    private readonly driver: Driver,
+    private readonly state: State,
+    private readonly leading: AbortSignal,
+  ) {}
+
+  /** Writes only what differs. */
+  async grant(access: AccessRequest, cluster: Cluster, connection: Connection): Promise<Grant> {
+    const { oidc } = access.spec;
+    const { name } = cluster.metadata;
+    const [account] = await this.#visit(cluster, connection, (client) =>
+      converge(client, markOf(access), rbacFor(access)),
+    );
+    const current = await readSecret(access, this.state);
+    await this.#trustIssuers(cluster, access);
+    if (oidc) {
+      const secret = await writeSecret(access, current, { keys: oidcKeys(name, connection, oidc) }, this.state);
+      const caveat = this.driver.trust
+        ? ''
+        : " Logins work if the cluster's administrator has made it trust the issuer.";
+      return { secret, renewAt: Infinity, message: `The roles are bound.${caveat}` };
+    }
+
+    const accountUid = account?.metadata.uid;
+    let token = current && accountUidIn(current) === accountUid ? tokenIn(current) : undefined;
+    if (!token || renewalOf(token, access) <= this.state.clock.now()) {
+      token = await this.#visit(cluster, connection, (client) => issueToken(client, access, this.state.clock.now()));
+    }
+    const secret = await writeSecret(
+      access,
+      current,
+      { keys: tokenKeys(name, connection, token), accountUid },
+      this.state,
+    );
+    return {
+      secret,
+      renewAt: renewalOf(token, access),
+      message: 'The token is issued, and is renewed before it expires.',
+    };
+  }
+
+  async revoke(access: AccessRequest, cluster: Cluster): Promise<void> {
+    const connection = await this.driver.connect(cluster);
+    if (!connection) throw new Error(`Cluster ${keyOf(cluster.metadata)} is not running`);
+    await this.#visit(cluster, connection, (client) =>
+      converge(client, markOf(access), { namespaces: [], objects: [] }),
+    );
+    await this.#trustIssuers(cluster);
+  }
+
+  /** Deletes what has none of `owners` behind it, and names that. Undefined while the cluster is not running. */
+  async sweep(cluster: Cluster, owners: Owners): Promise<string[] | undefined> {
+    const connection = await this.driver.connect(cluster);
+    if (!connection) return undefined;
+    const removed = await this.#visit(cluster, connection, async (client) => {
+      const strays = (await credentialsIn(client, keyOf(cluster.metadata))).filter(({ object }) =>
+        isStray(object, owners),
+      );
+      for (const { kind, object } of strays) await client.delete(kind, object.metadata, { uid: object.metadata.uid });
+      return strays.map(({ object }) => nameOf(object));
+    });
+    await this.#trustIssuers(cluster);
+    return removed;
+  }
+
+  /** Brings the cluster's issuers in line with its requests. Fails if that of `access` is not trusted afterwards. */
+  async #trustIssuers(cluster: Cluster, access?: AccessRequest): Promise<void> {
+    if (!this.driver.trust) return;
+    const issuers: OidcAccess[] = [];
+    let ownProblem: string | undefined;
+    for (const { metadata, spec } of requestsOn(cluster, this.state)) {
+      if (!spec.oidc) continue;
+      const problem = issuerProblem(spec.oidc, issuers);
+      if (!problem) issuers.push(spec.oidc);
+      if (metadata.uid === access?.metadata.uid) ownProblem = problem;
+    }
+    const loaded = await this.driver.trust(cluster, issuers);
+    if (ownProblem) throw new Obstacle('IssuerRefused', ownProblem);
+    if (loaded || !access?.spec.oidc) return;
+    const urls = [...new Set(issuers.map(({ issuer }) => issuer))].join(', ');
+    throw new Obstacle(
+      'IssuerNotLoaded',
+      `The API server loads its issuers once it can reach and verify each: ${urls}.`,
+    );
+  }
+
+  async #visit<T>(cluster: Cluster, connection: Connection, work: (client: KubeClient) => Promise<T>): Promise<T> {
+    const key = keyOf(cluster.metadata);
+    const line = this.#lines.get(key) ?? pLimit(VISITS_PER_CLUSTER);
+    this.#lines.set(key, line);
+    try {
+      return await line(() => visit(connection, { timeoutMs: VISIT_MS, leading: this.leading }, work));
+    } finally {
+      if (line.activeCount + line.pendingCount === 0) this.#lines.delete(key);
+    }
+  }
+}
+
+async function issueToken(client: KubeClient, access: AccessRequest, now: number): Promise<Token> {
+  const { token, expires } = await requestToken(client, accountOf(access), lifetimeFor(access, now));
+  return { token, created: Math.floor(now / 1000), expires: Math.floor(expires.getTime() / 1000) };
+}
+
+/** The requests that a cluster is to serve, oldest first. */
+function requestsOn(cluster: Cluster, { cache, landscape, clock }: State): AccessRequest[] {
+  const age = ({ metadata }: AccessRequest): string => `${metadata.creationTimestamp} ${keyOf(metadata)}`;
+  return cache
+    .lookUp(ACCESS_BY_CLUSTER, keyOf(cluster.metadata))
+    .filter(
+      (access) => hasFinalizer(access, ACCESS_FINALIZER) && providerStep(access, landscape, clock.now()) !== 'revoke',
+    )
+    .sort((a, b) => (age(a) < age(b) ? -1 : 1));
+}

@@ -1,0 +1,61 @@
+import {
+  ACCESS_FINALIZER,
+  type AccessRequest,
+  CLUSTER_UID,
+  providerFinalizersOf,
+  REQUEST_UID,
+  ROUTED,
+} from '../../api/access-request.ts';
+import { findCondition } from '../../api/conditions.ts';
+import { hasFinalizer, isTerminating, type KubeObject, keyOf } from '../../api/meta.ts';
+import type { Landscape } from '../../landscape/landscape.ts';
+
+/** Why an AccessRequest is over for good: the ClusterRequest or the Cluster that it belongs to is not there any more. */
+export function lossOf(access: AccessRequest, landscape: Landscape): string | undefined {
+  const { requestRef, clusterRef } = access.spec;
+  if (requestRef) {
+    const request = landscape.requests.get(keyOf(requestRef));
+    if (hasLost(access, REQUEST_UID, request?.terminating ? undefined : request?.object))
+      return `ClusterRequest ${keyOf(requestRef)} was deleted.`;
+  }
+  if (clusterRef) {
+    const cluster = landscape.clusters.get(keyOf(clusterRef));
+    if (hasLost(access, CLUSTER_UID, cluster?.planned ? undefined : cluster?.object))
+      return `Cluster ${keyOf(clusterRef)} was deleted.`;
+  }
+  return undefined;
+}
+
+/** Whether Berth has taken it up. Such a request is ended by Berth, whatever labels its author gives it later. */
+export function isTakenUp({ metadata: { labels = {} }, status }: AccessRequest): boolean {
+  return REQUEST_UID in labels || CLUSTER_UID in labels || findCondition(status?.conditions, ROUTED) !== undefined;
+}
+
+/** Whether a provider was ever told to serve it. */
+export function wasHandedOver({ status }: AccessRequest): boolean {
+  return status?.phase === 'Pending' || status?.phase === 'Granted' || status?.secretRef !== undefined;
+}
+
+/** Whether its provider has let go of it, which a provider does only when the rights are gone. */
+export function isRevoked(access: AccessRequest): boolean {
+  const saysSo =
+    findCondition(access.status?.conditions, 'Ready')?.reason === 'Revoked' && !hasFinalizer(access, ACCESS_FINALIZER);
+  return isTerminating(access) && (saysSo || !access.status?.phase || providerFinalizersOf(access).length === 0);
+}
+
+/** `owner` is the object that has the name now. */
+function hasLost(access: AccessRequest, label: string, owner: KubeObject | undefined): boolean {
+  const uid = access.metadata.labels?.[label];
+  if (uid !== undefined) return uid !== owner?.metadata.uid;
+  if (!wasHandedOver(access)) return false;
+  // It was served without the label, by an earlier release or the Go operator. What was made after that is another.
+  return !owner || Date.parse(owner.metadata.creationTimestamp ?? '') > handedOverAt(access);
+}
+
+function handedOverAt({ metadata, status }: AccessRequest): number {
+  const created = Date.parse(metadata.creationTimestamp ?? '');
+  const routed = findCondition(status?.conditions, ROUTED);
+  // The Go operator does not say when, and serves a request that came before its target.
+  if (!routed) return Infinity;
+  return routed.status === 'True' ? Math.max(created, Date.parse(routed.lastTransitionTime)) : created;
+}

@@ -1,0 +1,138 @@
+import {
+  type AccessRequest,
+  AccessRequests,
+  CLUSTER_UID,
+  expiryOf,
+  isWithProvider,
+  REQUEST_UID,
+  ROUTED,
+} from '../api/access-request.ts';
+import { Clusters } from '../api/cluster.ts';
+import { ClusterProfiles } from '../api/cluster-profile.ts';
+import { ClusterRequests } from '../api/cluster-request.ts';
+import { findCondition } from '../api/conditions.ts';
+import { Annotation } from '../api/keys.ts';
+import { isPaused, namespacedName } from '../api/meta.ts';
+import { matches } from '../api/selector.ts';
+import { after, controller, done } from '../runtime/controller.ts';
+import type { Outcome } from '../runtime/queue.ts';
+import { on, onChangeOf } from '../runtime/watch.ts';
+import { ACCESS_BY_CLUSTER, ACCESS_BY_REQUEST } from '../state/indexes.ts';
+import type { State } from '../state/state.ts';
+import type { Route } from './model/route.ts';
+import { type RoutingStep, routingStep } from './model/steps.ts';
+
+/** Hands each AccessRequest to the provider of its cluster, again after every change, and deletes it when it ends. */
+export const accessRouter = controller('access', (state: State) => {
+  const { cache, config, landscape } = state;
+  const all = (): AccessRequest[] => cache.of(AccessRequests).values();
+  const ofRequest = ({ key }: { key: string }): AccessRequest[] => cache.lookUp(ACCESS_BY_REQUEST, key);
+  const ofCluster = ({ key }: { key: string }): AccessRequest[] => [
+    ...cache.lookUp(ACCESS_BY_CLUSTER, key),
+    ...landscape.requestsNaming(key).flatMap(ofRequest),
+  ];
+  return {
+    for: AccessRequests,
+    watches: [
+      on(ClusterRequests, ofRequest),
+      on(Clusters, ofCluster),
+      on(ClusterProfiles, all),
+      onChangeOf(config, all),
+    ],
+    workers: 16,
+    reconcile: (access: AccessRequest) => reconcile(access, state),
+  };
+});
+
+async function reconcile(access: AccessRequest, state: State): Promise<Outcome> {
+  const { cache, config, landscape, clock } = state;
+  const selected = matches(config.current.accessRequest.selector, access.metadata.labels);
+  const decide = (): RoutingStep => routingStep(access, landscape, clock.now(), selected);
+  // A deletion cannot be taken back, so it does not rest on a cache that may be behind.
+  if (decide().step === 'delete') await readOwners(access, state);
+
+  const [now, next] = [clock.now(), decide()];
+  if (next.step === 'handBack') return handBack(access, next.labels, state);
+  if (next.step === 'delete') return end(access, next, state);
+  if (next.step === 'tie')
+    await cache.patch(AccessRequests, access, { metadata: { labels: { [REQUEST_UID]: next.uid } } });
+  if (next.step === 'handOver') await handOver(access, next.route, state);
+  if (next.step === 'holdBack') await holdBack(access, next.route, state);
+  return expiryOf(access) > now ? after(expiryOf(access) - now) : done;
+}
+
+async function readOwners({ spec }: AccessRequest, { cache }: State): Promise<void> {
+  await Promise.all([
+    spec.requestRef && cache.of(ClusterRequests).refresh(spec.requestRef),
+    spec.clusterRef && cache.of(Clusters).refresh(spec.clusterRef),
+  ]);
+}
+
+async function end(
+  access: AccessRequest,
+  { reason, message }: { reason: string; message: string },
+  { client, events }: State,
+): Promise<undefined> {
+  await client.delete(AccessRequests, access.metadata, { uid: access.metadata.uid });
+  if (reason === 'Expired') return;
+  events.record(access, {
+    type: 'Warning',
+    reason,
+    message: `The access has ended, and its AccessRequest is deleted. ${message}`,
+  });
+}
+
+/** The phase comes last: a provider acts on it, and until then the labels are only the author's word. */
+async function handOver(given: AccessRequest, route: Route & { outcome: 'routed' }, { cache }: State): Promise<void> {
+  const { cluster } = route;
+  const wasHeldBack = findCondition(given.status?.conditions, ROUTED)?.status === 'False';
+  const addressed =
+    given.spec.clusterRef !== undefined && matches({ matchLabels: route.labels }, given.metadata.labels);
+  const labels = { ...route.labels, [CLUSTER_UID]: cluster.object.metadata.uid ?? '' };
+
+  let access = given;
+  if (!addressed || !matches({ matchLabels: labels }, given.metadata.labels)) {
+    const spec = { clusterRef: namespacedName(cluster.key) };
+    access = await cache.patch(AccessRequests, access, { metadata: { labels }, spec });
+  }
+  if (addressed && isWithProvider(access) && !wasHeldBack) return;
+
+  access = await cache.acknowledgeReconcile(AccessRequests, access);
+  const message = `Handed to the provider of Cluster ${cluster.key}.`;
+  const observed = { type: ROUTED, status: 'True', reason: 'ProviderFound', message } as const;
+  const status = { phase: 'Pending', observedGeneration: access.metadata.generation };
+  await cache.setStatus(AccessRequests, access, status, observed);
+}
+
+/** While it only waits, the phase is left alone: an empty one keeps every provider away. */
+async function holdBack(
+  given: AccessRequest,
+  { outcome, reason, message }: Exclude<Route, { outcome: 'routed' }>,
+  { cache, events }: State,
+): Promise<void> {
+  const access = await cache.acknowledgeReconcile(AccessRequests, given);
+  const observed = { type: ROUTED, status: 'False', reason, message } as const;
+  const written = await cache.setStatus(
+    AccessRequests,
+    access,
+    outcome === 'denied' ? { phase: 'Denied' } : {},
+    observed,
+  );
+  if (written !== access && outcome === 'denied') events.record(access, { type: 'Warning', reason, message });
+}
+
+/** Deletion changes the generation, which locks the provider out. So would a pause, or another provider's labels. */
+async function handBack(
+  given: AccessRequest,
+  labels: Record<string, string> | undefined,
+  { cache }: State,
+): Promise<undefined> {
+  if (!given.status?.phase) return;
+  let access = given;
+  if (isPaused(access) || !matches({ matchLabels: labels }, access.metadata.labels)) {
+    const annotations = { [Annotation.operation]: null };
+    access = await cache.patch(AccessRequests, access, { metadata: { labels, annotations } });
+  }
+  if (isWithProvider(access)) return;
+  await cache.setStatus(AccessRequests, access, { phase: 'Pending', observedGeneration: access.metadata.generation });
+}

@@ -1,0 +1,57 @@
+import type { Logger } from 'pino';
+import { ClusterProviders } from '../api/cluster-provider.ts';
+import { type ConfigMap, ConfigMaps } from '../api/core.ts';
+import { ResourceSyncs } from '../api/resource-sync.ts';
+import { onAbort, pause } from '../kube/abort.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { INDEXED_KINDS, index, unindex } from '../landscape/indexing.ts';
+import { Landscape } from '../landscape/landscape.ts';
+import { Cache } from '../runtime/cache.ts';
+import { Informer } from '../runtime/informer.ts';
+import { findOutlines, outlinesIn } from './published-outlines.ts';
+import { explainMissingKinds, ignoreUnreadable, type Snapshot } from './snapshot.ts';
+
+/** No reader can follow more. */
+const GATHER_MS = 250;
+
+/** Yields the landscape now and after changes, until `signal` aborts. Each snapshot is valid until the next await. */
+export async function* followSnapshots(client: KubeClient, log: Logger, signal: AbortSignal): AsyncGenerator<Snapshot> {
+  const following = new AbortController();
+  onAbort(signal, () => following.abort());
+  const cache = new Cache({ client, log }, following.signal);
+  const landscape = new Landscape();
+  let changed = true;
+  for (const kind of [...INDEXED_KINDS, ResourceSyncs]) {
+    cache.watch(kind, following.signal, ({ object, next }) => {
+      (next ? index : unindex)(landscape, object);
+      changed = true;
+    });
+  }
+
+  async function followOutlines(error: unknown): Promise<void> {
+    const published = await findOutlines(client, ClusterProviders, error);
+    const { namespace, name } = published.metadata;
+    const informer = new Informer(client, ConfigMaps, { log, namespace, fieldSelector: `metadata.name=${name}` });
+    const show = (outlines: ConfigMap | undefined): void => {
+      if (!outlines) return;
+      for (const provider of [...landscape.providers.values()]) unindex(landscape, provider);
+      for (const provider of outlinesIn(outlines, ClusterProviders)) index(landscape, provider);
+      changed = true;
+    };
+    informer.onChange(show);
+    await informer.start(following.signal);
+  }
+
+  try {
+    await cache.filled(...INDEXED_KINDS.filter((kind) => kind !== ClusterProviders)).catch(explainMissingKinds);
+    await cache.filled(ClusterProviders).catch(followOutlines).catch(explainMissingKinds);
+    await cache.filled(ResourceSyncs).catch(ignoreUnreadable);
+    for (; !signal.aborted; await pause(GATHER_MS, signal)) {
+      if (!changed) continue;
+      changed = false;
+      yield { landscape, syncs: cache.of(ResourceSyncs).values() };
+    }
+  } finally {
+    following.abort();
+  }
+}

@@ -1,0 +1,86 @@
+import { Clusters } from '../api/cluster.ts';
+import { type ClusterRequest, ClusterRequests } from '../api/cluster-request.ts';
+import type { Observation } from '../api/conditions.ts';
+import type { ControlPlane } from '../api/control-plane.ts';
+import { Namespaces } from '../api/core.ts';
+import { CLAIM_PREFIX } from '../api/keys.ts';
+import { isTerminating, type Kind, type KubeObject, keyOf } from '../api/meta.ts';
+import { ServiceProviders } from '../api/service-provider.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { UnknownKind } from '../kube/discovery.ts';
+import { pruneAccess } from './access.ts';
+import type { PlaneContext } from './context.ts';
+import { hasLabels, otherManager, ownerLabels, requestRef } from './model/children.ts';
+import { met, unmet } from './model/status.ts';
+import { grantedRequestsOn } from './relations.ts';
+
+/** Each step deletes what it can, and names what is still there. The next begins when that is nothing. */
+const STEPS = [
+  { type: 'AllServicesDeleted', reason: 'WaitingForServiceDeletion', run: deleteServices },
+  { type: 'AllAccessReady', reason: 'WaitingForAccessRequestDeletion', run: deleteAccess },
+  { type: 'AllClusterRequestsDeleted', reason: 'WaitingForClusterRequestDeletion', run: deleteRequests },
+  { type: 'Meta', reason: 'WaitingForNamespaceDeletion', run: deleteNamespace },
+];
+
+/** Everything is gone when every condition is met. */
+export async function tearDown(plane: ControlPlane, context: PlaneContext): Promise<Observation[]> {
+  const done: Observation[] = [];
+  for (const { type, reason, run } of STEPS) {
+    const left = await run(plane, context);
+    if (left.length > 0) return [...done, unmet(type, reason, `Waiting for the deletion of ${left.join(', ')}.`)];
+    done.push(met(type, 'Deleted', 'Nothing is left.'));
+  }
+  return done;
+}
+
+/** A service is ordered by an object with the ControlPlane's name, of a kind that its provider lists. */
+async function deleteServices({ metadata }: ControlPlane, { platform, onboarding }: PlaneContext): Promise<string[]> {
+  const providers = platform.cache.of(ServiceProviders).values();
+  const left = new Set<string>();
+  for (const { group, version, kind: name } of providers.flatMap(({ status }) => status?.resources ?? [])) {
+    const apiVersion = group ? `${group}/${version}` : version;
+    const kind = await onboarding.discovery.kindOf({ apiVersion, kind: name }).catch((error: unknown) => {
+      if (!(error instanceof UnknownKind)) throw error;
+    });
+    // What is outside the customer's namespace is not theirs to delete, whatever its name.
+    if (!kind?.namespaced) continue;
+    const service = await onboarding.client.get(kind, metadata);
+    if (service) left.add(await remove(onboarding.client, kind, service));
+  }
+  return [...left].sort();
+}
+
+async function deleteAccess(plane: ControlPlane, context: PlaneContext): Promise<string[]> {
+  const leaving = await pruneAccess(plane, () => false, context);
+  return leaving.map(({ type }) => type.replace('AccessReady.', 'access '));
+}
+
+/** Its own request goes last: the clusters of the others may run things that need its cluster. */
+async function deleteRequests(plane: ControlPlane, { platform: { cache, client } }: PlaneContext): Promise<string[]> {
+  const { namespace, name: own } = requestRef(plane);
+  const find = (name: string): ClusterRequest | undefined => cache.of(ClusterRequests).get(keyOf({ namespace, name }));
+  const listed = (plane.metadata.finalizers ?? []).filter((finalizer) => finalizer.startsWith(CLAIM_PREFIX));
+  const names = listed.map((finalizer) => finalizer.slice(CLAIM_PREFIX.length)).filter((name) => name !== own);
+  const due = names.flatMap((name) => find(name) ?? []);
+  const primary = find(own);
+  if (due.length === 0 && primary && !otherManager(primary)) due.push(primary);
+  return Promise.all(due.map((request) => remove(client, ClusterRequests, request)));
+}
+
+async function deleteNamespace(plane: ControlPlane, context: PlaneContext): Promise<string[]> {
+  const { platform } = context;
+  const { namespace: name } = requestRef(plane);
+  const namespace = platform.cache.of(Namespaces).get(name);
+  if (!namespace || !hasLabels(namespace, ownerLabels(plane))) return [];
+  // A Shared template without a namespace puts the cluster beside its first request. It must outlive that.
+  const servesOthers = ({ metadata }: KubeObject): boolean =>
+    metadata.namespace === name &&
+    grantedRequestsOn(keyOf(metadata), context).some((request) => request.namespace !== name);
+  if (platform.cache.of(Clusters).values().some(servesOthers)) return [];
+  return [await remove(platform.client, Namespaces, namespace)];
+}
+
+async function remove(client: KubeClient, kind: Kind, object: KubeObject): Promise<string> {
+  if (!isTerminating(object)) await client.delete(kind, object.metadata, { uid: object.metadata.uid });
+  return `${kind.kind} ${object.metadata.name}`;
+}

@@ -1,0 +1,164 @@
+import pLimit from 'p-limit';
+import { type AccessRequest, AccessRequests } from '../api/access-request.ts';
+import { type Cluster, Clusters } from '../api/cluster.ts';
+import type { ClusterRequest } from '../api/cluster-request.ts';
+import { ClusterRequests } from '../api/cluster-request.ts';
+import { Namespaces } from '../api/core.ts';
+import { headOf } from '../api/definition.ts';
+import { Annotation, Finalizer, Label } from '../api/keys.ts';
+import { isTerminating, keyOf, refOf } from '../api/meta.ts';
+import { isNotFound, messageOf } from '../kube/errors.ts';
+import type { Landscape } from '../landscape/landscape.ts';
+import { formatViolation } from '../landscape/rules/rule.ts';
+import type { Change } from '../runtime/cache.ts';
+import { isStale } from '../runtime/cache.ts';
+import type { Controller } from '../runtime/controller.ts';
+import { after, controller } from '../runtime/controller.ts';
+import type { Outcome } from '../runtime/queue.ts';
+import type { Targets } from '../runtime/watch.ts';
+import { on, onChangeOf } from '../runtime/watch.ts';
+import { ACCESS_BY_CLUSTER, ACCESS_BY_REQUEST } from '../state/indexes.ts';
+import type { State } from '../state/state.ts';
+import type { Blocked } from './model/admit-waiting.ts';
+import { type Binding, planBinding } from './model/binding.ts';
+import { revivePlan } from './model/revive.ts';
+import { grant, reportDeferred, reportRevoking, reportViolation, reportWaiting } from './request-status.ts';
+import { Sweeper } from './sweeper.ts';
+import { onRoomOrRules } from './triggers.ts';
+
+const REQUEST_WRITES = 16;
+/** Work starts on a beat. Requests that come together then share a claim write, and their creates do not wait behind ours. */
+const BEAT_MS = 100;
+
+/** Step two of placement, keyed by cluster: one write records the claims of all who wait, and then each is granted. */
+export function binder(orphanGraceMs: number): Controller<State> {
+  return controller('binder', (state: State, { signal }) => {
+    const { landscape, config, holds } = state;
+    const sweeper = new Sweeper(state, orphanGraceMs);
+    const limit = pLimit(REQUEST_WRITES);
+    /** Clusters with a request that waits for something elsewhere in the landscape. */
+    const stuck = new Set<string>();
+
+    return {
+      watches: [
+        on(Clusters, ({ key }) => key),
+        on(ClusterRequests, (change) => clustersOfRequest(change, landscape)),
+        on(AccessRequests, (change) => clustersOfEndingAccess(change, landscape)),
+        onChangeOf(config, () => [...landscape.requests.values()].map(({ target }) => target)),
+        onChangeOf(holds.released, (key) => key),
+        onRoomOrRules(state, () => [...stuck]),
+      ],
+      workers: 8,
+      delayMs: () => BEAT_MS - (performance.now() % BEAT_MS),
+
+      async reconcile(key: string): Promise<Outcome> {
+        await recoverMissing(key, state);
+        await sweeper.settle(key);
+        const { sweep, nextInMs } = sweeper.verdict(key);
+        const binding = planBinding(landscape, key, sweep, accessAround(key, state));
+        const waits =
+          binding.blocked.length > 0 || landscape.requestsNaming(key).some(({ terminating }) => terminating);
+        if (waits) stuck.add(key);
+        else stuck.delete(key);
+
+        if (binding.remove) await removeCluster(binding.remove, state);
+        if (binding.write) await writeCluster(binding.write, binding, state);
+        if (binding.write && binding.preserved) reportPreserved(binding.write, state);
+
+        const writes = requestWrites(binding, key, state).map((write) => limit(async () => signal.aborted || write()));
+        for (const result of await Promise.allSettled(writes)) {
+          if (result.status === 'rejected' && !isNotFound(result.reason)) throw result.reason;
+        }
+        return after(nextInMs);
+      },
+    };
+  });
+}
+
+function clustersOfRequest({ object, next, previous }: Change<ClusterRequest>, landscape: Landscape): string[] {
+  const named = [next, previous].flatMap((request) => request?.status?.cluster ?? request?.spec.clusterRef ?? []);
+  return [...named.map(keyOf), ...landscape.clustersClaimedBy(object.metadata.uid)];
+}
+
+function clustersOfEndingAccess({ object, next }: Change<AccessRequest>, landscape: Landscape): Targets {
+  const { clusterRef, requestRef } = object.spec;
+  if (!requestRef || (next && !isTerminating(next))) return [];
+  return [clusterRef && keyOf(clusterRef), landscape.requests.get(keyOf(requestRef))?.target];
+}
+
+function accessAround(key: string, { cache, landscape }: State): AccessRequest[] {
+  const leaving = landscape.requestsNaming(key).filter(({ terminating }) => terminating);
+  const ofLeaving = leaving.flatMap((request) => cache.lookUp(ACCESS_BY_REQUEST, request.key));
+  return [...new Set([...cache.lookUp(ACCESS_BY_CLUSTER, key), ...ofLeaving])];
+}
+
+function requestWrites(binding: Binding, key: string, state: State): (() => Promise<unknown>)[] {
+  const { grant: bound, blocked, deferred = [], revoking = [], letGo } = binding;
+  return [
+    ...bound.map((request) => () => grant(request, key, state)),
+    ...blocked.map((one) => () => withdrawOrWait(one, state)),
+    ...deferred.map((request) => () => reportDeferred(request, state)),
+    ...revoking.map((one) => () => reportRevoking(one.request, one.access, state)),
+    ...letGo.map((request) => () => state.cache.removeFinalizer(ClusterRequests, request.object, Finalizer.request)),
+  ];
+}
+
+/** An answer may name a cluster that is neither stored nor planned. Make sure of that, then plan it again. */
+async function recoverMissing(key: string, { cache, landscape }: State): Promise<void> {
+  if (landscape.clusters.has(key)) return;
+  if (landscape.requestsNaming(key).every(({ pinned, terminating }) => pinned && !terminating)) return;
+  await cache.of(Clusters).refresh(refOf(key));
+  const plan = revivePlan(landscape, key);
+  if (plan) landscape.plan(plan);
+}
+
+async function removeCluster(cluster: Cluster, { client, cache, landscape, log }: State): Promise<void> {
+  const key = keyOf(cluster.metadata);
+  const { uid, resourceVersion } = cluster.metadata;
+  landscape.setRetiring(key, true);
+  try {
+    await client.delete(Clusters, cluster.metadata, { uid, resourceVersion });
+    log.info({ cluster: key }, 'Deleted a cluster with its last request');
+    await cache.of(Clusters).refresh(cluster.metadata);
+  } finally {
+    landscape.setRetiring(key, false);
+  }
+}
+
+async function writeCluster(cluster: Cluster, { grant: bound }: Binding, state: State): Promise<void> {
+  try {
+    if (cluster.metadata.resourceVersion) await state.cache.replace(Clusters, cluster);
+    else await createCluster(cluster, state);
+  } catch (error) {
+    if (!isStale(error)) {
+      const message = `Cannot write Cluster ${keyOf(cluster.metadata)}: ${messageOf(error)}. Berth keeps trying.`;
+      const waiting = bound.filter((request) => !request.granted);
+      await Promise.allSettled(waiting.map((request) => reportWaiting(request, 'ClusterNotWritten', message, state)));
+    }
+    throw error;
+  }
+}
+
+function reportPreserved(cluster: Cluster, { events }: State): void {
+  const message = `A request of this Cluster is gone without having been deleted, and its data may still be there. So Berth has set the label ${Label.deleteWithoutRequests} to "false". Set it to "true" once that data may go.`;
+  events.record(cluster, { type: 'Warning', reason: 'RequestUnknown', message });
+}
+
+/** The namespace that a template names need not exist. */
+async function createCluster(cluster: Cluster, { cache, landscape, log }: State): Promise<void> {
+  const { namespace: name = '' } = cluster.metadata;
+  if (!landscape.namespaces.has(name)) await cache.ensure(Namespaces, headOf(Namespaces, { name }));
+  await cache.create(Clusters, cluster);
+  log.info({ cluster: keyOf(cluster.metadata) }, 'Created a cluster');
+}
+
+/** An answer that no longer holds is taken back, which hands the request to the placer. Pins and grants never move. */
+async function withdrawOrWait({ request, reason }: Blocked, state: State): Promise<void> {
+  if (request.pinned || request.granted) return reportViolation(request, reason, state);
+  await state.cache.patch(ClusterRequests, request.object, {
+    metadata: { annotations: { [Annotation.answer]: null } },
+    spec: { clusterRef: null },
+  });
+  const message = `Cluster ${request.target} no longer fits, so the request is placed again. ${formatViolation(reason)}`;
+  state.events.record(request.object, { type: 'Warning', reason: 'PlacedAgain', message });
+}

@@ -1,0 +1,79 @@
+import { type Answer, denied, type Trail } from '../admission/answer.ts';
+import { settleDoubts } from '../admission/freshness.ts';
+import type { Call } from '../admission/review.ts';
+import { rulesOf } from '../admission/trail.ts';
+import { type ClusterRequest, ClusterRequests } from '../api/cluster-request.ts';
+import { keyOf } from '../api/meta.ts';
+import { patched } from '../kube/admission.ts';
+import { complete, withAnswer, withoutAnswerMark, withRequestFinalizer } from '../landscape/mutation/complete.ts';
+import { generatedName } from '../landscape/names.ts';
+import { requestInfo } from '../landscape/request-info.ts';
+import { formatViolation } from '../landscape/rules/rule.ts';
+import type { State } from '../state/state.ts';
+import { type Decision, place } from './model/place.ts';
+import { remarksOn } from './model/remarks.ts';
+
+const NO_HOLDER =
+  'No Berth replica that holds the Lease is in reach, so this request has no cluster yet. It gets one when a replica takes over.';
+
+/** Step one of placement: decide from memory, hold the room, and write the answer into the request. */
+export async function resolveRequest(
+  call: Call,
+  given: ClusterRequest,
+  state: State,
+  holdsLease: () => boolean,
+): Promise<Answer> {
+  const { landscape, holds, admitted } = state;
+  const completed = withoutAnswerMark(complete(given, landscape));
+  const ours = landscape.schedules(given);
+  const object = ours ? withName(withRequestFinalizer(completed), call.uid, state) : completed;
+  // The API server drops a status on create, but only after this call.
+  const request = requestInfo({ ...object, status: undefined });
+  const admit = (wanted: ClusterRequest, trail: Trail, warnings?: string[]): Answer => ({
+    ...patched(given, wanted, warnings),
+    auditAnnotations: { ...trail, name: given.metadata.name ? undefined : object.metadata.name },
+  });
+
+  // A create that is bound to fail takes no room, and should fail with the API server's own reason.
+  if (landscape.requests.has(request.key)) await admitted.readLive(ClusterRequests, object.metadata);
+  if (!ours || !object.metadata.name || landscape.requests.has(request.key))
+    return admit(object, { verdict: 'admitted' });
+  if (!holdsLease()) return admit(object, { verdict: 'waits' }, [NO_HOLDER]);
+
+  const decide = (): Decision => place(request, landscape, call.uid);
+  let decision = decide();
+  if (decision.outcome !== 'placed' && decision.reasons.some(({ doubt }) => doubt)) {
+    await settleDoubts(decision.reasons, state);
+    decision = decide();
+  }
+
+  // No await from here on: the hold is taken on the very landscape that was judged.
+  if (decision.outcome === 'refused') return denied(decision.reasons);
+  if (decision.outcome === 'waits') {
+    const [reason] = decision.reasons;
+    if (!call.dryRun) holds.free(request.key);
+    return admit(object, { verdict: 'waits', rules: `${reason.rule}=Waits` }, [
+      `This request waits. ${formatViolation(reason)}`,
+    ]);
+  }
+  const noHold = holds.obstacleFor(request.namespace);
+  if (noHold) {
+    const warning = `request-fits: no room is set aside for this request before it is stored, because ${noHold}. It gets its cluster a moment later.`;
+    return admit(object, { verdict: 'waits', rules: 'request-fits=Waits' }, [warning]);
+  }
+  const { cluster } = decision;
+  const { violations, warnings } = remarksOn(request, cluster, landscape);
+  if (!call.dryRun) holds.take(request, cluster);
+  const trail = { verdict: 'placed', cluster: cluster.key, rules: rulesOf(violations, landscape) } as const;
+  return admit(request.pinned ? object : withAnswer(object, cluster.key), trail, warnings);
+}
+
+/** The API server generates a name only after this call, which is too late for the hold and the cluster's name. */
+function withName(request: ClusterRequest, entropy: string, { landscape }: State): ClusterRequest {
+  const { name, generateName } = request.metadata;
+  if (name || !generateName) return request;
+  for (let attempt = 0; ; attempt++) {
+    const metadata = { ...request.metadata, name: generatedName(generateName, `${entropy}${attempt}`) };
+    if (!landscape.requests.has(keyOf(metadata))) return { ...request, metadata };
+  }
+}

@@ -1,0 +1,71 @@
+import type { Cluster } from '../../api/cluster.ts';
+import { PlaneLabel } from '../../api/control-plane.ts';
+import { isDeletionConfirmed } from '../../api/deletion.ts';
+import { isPaused, isTerminating, type KubeObject, keyOf, namespacedName } from '../../api/meta.ts';
+import type { ClusterInfo } from '../../landscape/cluster-info.ts';
+import { check } from '../../landscape/judge.ts';
+import type { Landscape } from '../../landscape/landscape.ts';
+import { denials } from '../../landscape/policy/enforcement.ts';
+import { View } from '../../landscape/view.ts';
+
+/** What the label `IN_USE` is to say on each object that can carry it. Undefined means no label. */
+export function inUseMarks(landscape: Landscape): Map<KubeObject, string | undefined> {
+  const { namespaces, purposes, providers, profiles, clusters } = landscape;
+  const view = new View(landscape);
+  const marks = new Map<KubeObject, string | undefined>();
+  const needed = neededNamespaces(landscape);
+  for (const [name, namespace] of namespaces) marks.set(namespace, needed.has(name) ? 'true' : undefined);
+  for (const object of [...purposes.values(), ...providers.values(), ...profiles.values()]) {
+    marks.set(object, isRefused(object, view) ? 'true' : undefined);
+  }
+  for (const cluster of clusters.values()) {
+    if (cluster.planned || cluster.terminating) continue;
+    marks.set(cluster.object, mayGoWithClaims(cluster, view) ? 'false' : undefined);
+  }
+  return marks;
+}
+
+/** As when its requests are all being deleted, or a Policy lowers the rule. A claim of an unknown request protects it. */
+function mayGoWithClaims({ key, object, claims }: ClusterInfo, view: View): boolean {
+  return claims.size > 0 && view.usageOf(key).count('orphan') === 0 && !isRefused(object, view);
+}
+
+function isRefused(object: KubeObject, view: View): boolean {
+  return denials(check('removal', object, view), view.landscape).length > 0;
+}
+
+/** A team may delete its namespace with its own requests and their Clusters, but not with what serves someone else. */
+function neededNamespaces({ requests, clusters }: Landscape): Set<string> {
+  const needed = new Set<string>();
+  for (const { namespace, object, target, pinned, granted, terminating } of requests.values()) {
+    if (terminating) continue;
+    if (object.metadata.labels?.[PlaneLabel.name]) needed.add(namespace);
+    // Anyone can pin anything, so a pin counts only once it is granted.
+    if (!target || !clusters.has(target) || (pinned && !granted)) continue;
+    const home = namespacedName(target).namespace;
+    if (home !== namespace) needed.add(home);
+  }
+  return needed;
+}
+
+/** Whether someone has confirmed that a Cluster is to go under its requests, alone or with its namespace. */
+export function isGivenUp(cluster: Cluster, { namespaces }: Landscape): boolean {
+  const namespace = namespaces.get(cluster.metadata.namespace ?? '');
+  const withNamespace = namespace !== undefined && isTerminating(namespace) && isDeletionConfirmed(namespace);
+  return isTerminating(cluster) && (isDeletionConfirmed(cluster) || withNamespace);
+}
+
+/** Admission's check, for those who tear down: a deletion may have got past it, or finalizers may have been removed. */
+export function isStillGranted(cluster: Cluster, landscape: Landscape): boolean {
+  const requests = landscape.requestsNaming(keyOf(cluster.metadata));
+  return requests.some(({ granted, terminating }) => granted && !terminating) && !isGivenUp(cluster, landscape);
+}
+
+/** The keys of Clusters that are granted and do not exist. A restore pauses requests until their Clusters are back. */
+export function missingClusters({ requests, clusters }: Landscape): Set<string> {
+  const missing = new Set<string>();
+  for (const { object, target, granted, terminating } of requests.values()) {
+    if (target && granted && !terminating && !isPaused(object) && !clusters.has(target)) missing.add(target);
+  }
+  return missing;
+}

@@ -1,0 +1,123 @@
+import { Clusters } from '../../api/cluster.ts';
+import { refOf } from '../../api/meta.ts';
+import type { Purpose } from '../../api/purpose.ts';
+import { isExclusive } from '../../api/purpose.ts';
+import type { ClusterInfo } from '../../landscape/cluster-info.ts';
+import { check } from '../../landscape/judge.ts';
+import type { Landscape } from '../../landscape/landscape.ts';
+import { denials } from '../../landscape/policy/enforcement.ts';
+import type { RequestInfo } from '../../landscape/request-info.ts';
+import { purposeMissing, usablePurpose } from '../../landscape/rules/known-purpose.ts';
+import type { Violation } from '../../landscape/rules/rule.ts';
+import { View } from '../../landscape/view.ts';
+import { misfits } from './filters.ts';
+import { isSingleton, planCluster } from './new-cluster.ts';
+import { noFit } from './no-fit.ts';
+import { objectionsToPlan, placementOn } from './objections.ts';
+import { Search } from './search.ts';
+
+type Reasons = [Violation, ...Violation[]];
+
+export type Decision =
+  | { outcome: 'placed'; cluster: ClusterInfo }
+  /** What is in the way should pass by itself, or a Policy lets the request in. It is stored, and tried again. */
+  | { outcome: 'waits'; reasons: Reasons }
+  | { outcome: 'refused'; reasons: Reasons };
+
+/** Decides where a request goes. Changes nothing: the caller takes the hold. */
+export function place(request: RequestInfo, landscape: Landscape, entropy: string): Decision {
+  const view = new View(landscape, { request: request.key });
+  const denied = denials(check('request', request, view), landscape);
+  if (isSome(denied)) return { outcome: 'refused', reasons: denied };
+
+  const purpose = usablePurpose(request, landscape);
+  if (!purpose) return { outcome: 'waits', reasons: [purposeMissing(request, landscape)] };
+
+  const decision =
+    request.pinned && request.target
+      ? checkPin(request, request.target, purpose, view)
+      : choose(request, purpose, view, entropy);
+  const lowered = decision.outcome === 'refused' && denials(decision.reasons, landscape).length === 0;
+  return lowered ? { ...decision, outcome: 'waits' } : decision;
+}
+
+function checkPin(request: RequestInfo, target: string, purpose: Purpose, view: View): Decision {
+  const cluster = view.cluster(target);
+  if (!cluster) return { outcome: 'waits', reasons: [clusterMissing(request, target)] };
+
+  const reasons = misfits(placementOn(cluster, request, purpose, view), view);
+  if (!isSome(reasons)) return { outcome: 'placed', cluster };
+  const settled = view.ignoring('hold', 'orphan');
+  // A backup may have been taken while the cluster took no new requests. Its old ones must still be stored.
+  const restoring = view.usageOf(target).count('orphan') > 0;
+  const lasting = misfits(placementOn(cluster, request, purpose, settled), settled).filter(
+    ({ about }) => about !== 'failed' && (!restoring || about !== 'unschedulable'),
+  );
+  return isSome(lasting) ? { outcome: 'refused', reasons: lasting } : { outcome: 'waits', reasons };
+}
+
+function choose(request: RequestInfo, purpose: Purpose, view: View, entropy: string): Decision {
+  const bestFit = (seen: View): ClusterInfo | undefined => new Search(request, purpose, seen).best();
+  const existing = bestFit(view);
+  if (existing) return { outcome: 'placed', cluster: existing };
+
+  // Such claims are soon swept or taken up again. A new cluster could be needless, or strand an Exclusive one's data.
+  if (view.landscape.tagged('has orphan').length > 0 && bestFit(view.ignoring('orphan'))) {
+    return passing(request, 'the cluster that would hold it has claims of requests that do not exist');
+  }
+
+  // Everyone is meant to meet on a purpose's one cluster, so a failure must not give it a twin.
+  const repairable = failedFit(request, purpose, view);
+  if (repairable && isSingleton(purpose)) return repairable;
+
+  const plan = planCluster(request, purpose, view, entropy);
+  const against = plan ? objectionsToPlan(plan, request, purpose, view) : [];
+  if (plan && !isSome(against)) return { outcome: 'placed', cluster: plan };
+
+  if (plan && isSome(against) && against.every(({ rule }) => rule === 'class-has-provider')) {
+    // The template's provider is the administrator's to bring. A class that the author named may be a slip.
+    const asked = request.requirements.class;
+    const templates = asked === undefined || asked === purpose.spec.template?.spec.class;
+    return { outcome: templates ? 'waits' : 'refused', reasons: against };
+  }
+
+  const settled = view.ignoring('hold');
+  if (bestFit(settled) || (plan && objectionsToPlan(plan, request, purpose, settled).length === 0)) {
+    return passing(request, 'the room that it needs is held for objects that were admitted a moment ago');
+  }
+  return (
+    repairable ?? {
+      outcome: 'refused',
+      reasons: [noFit(request, new Search(request, purpose, view).misses(), against)],
+    }
+  );
+}
+
+/** Waiting for a cluster that would hold the request, had it not failed. */
+function failedFit(request: RequestInfo, purpose: Purpose, view: View): Decision | undefined {
+  const wouldFit = (key: string): boolean => {
+    const cluster = view.cluster(key);
+    const against = cluster ? misfits(placementOn(cluster, request, purpose, view), view) : [];
+    return against.length === 1 && against[0]?.about === 'failed';
+  };
+  const exists = !isExclusive(purpose) && view.landscape.tagged('has failed').some(wouldFit);
+  return exists ? passing(request, 'the cluster that would hold it has failed') : undefined;
+}
+
+function passing(request: RequestInfo, cause: string): Decision {
+  const message = `ClusterRequest ${request.key} has no cluster yet: ${cause}`;
+  return { outcome: 'waits', reasons: [{ rule: 'request-fits', message, advice: 'Berth tries again by itself.' }] };
+}
+
+export function clusterMissing(request: RequestInfo, target: string): Violation {
+  return {
+    rule: 'request-fits',
+    message: `ClusterRequest ${request.key} names Cluster ${target}, which does not exist`,
+    advice: 'Create or restore that Cluster, or file the request again without spec.clusterRef.',
+    doubt: { kind: Clusters, ref: refOf(target) },
+  };
+}
+
+function isSome(violations: Violation[]): violations is Reasons {
+  return violations.length > 0;
+}

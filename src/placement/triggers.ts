@@ -1,0 +1,23 @@
+import { ClusterRequests } from '../api/cluster-request.ts';
+import { INDEXED_KINDS } from '../landscape/indexing.ts';
+import type { Targets, Watch } from '../runtime/watch.ts';
+import { gathered, on, onChangeOf } from '../runtime/watch.ts';
+import type { State } from '../state/state.ts';
+
+/** A burst of changes is worth one more try, not one for each. */
+const GATHER_MS = 100;
+
+/** Wakes those who wait, soon after any change that could let one of them in. */
+export function onRoomOrRules({ holds, admitted }: State, waiting: () => Targets): Watch {
+  const changes = [
+    ...INDEXED_KINDS.filter((kind) => kind !== ClusterRequests).map((kind) => on(kind)),
+    // A request matters to others through its room, not through its conditions.
+    on(
+      ClusterRequests,
+      ({ key, next, previous }) => previous && next?.metadata.generation !== previous.metadata.generation && key,
+    ),
+    onChangeOf(holds.released),
+    onChangeOf(admitted.expired),
+  ];
+  return gathered(GATHER_MS, changes, waiting);
+}

@@ -1,0 +1,98 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Clusters } from '../../api/cluster.ts';
+import { ConfigMaps, Secrets } from '../../api/core.ts';
+import { isA, type Kind, keyOf } from '../../api/meta.ts';
+import { ADDON_PREFIX, EVERYWHERE, type ResourceSet, ResourceSets, UNINSTALL } from '../../api/resource-set.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { ApiError, isAlreadyExists, isConflict } from '../../kube/errors.ts';
+import { listed } from '../../landscape/phrases.ts';
+import { setsFor } from '../model/selection.ts';
+import { type Addon, bundleOf, isImported, revisionOf, SOURCE_OF, type SourceObject } from './bundle.ts';
+import { readSets, unknownAddon } from './catalog.ts';
+
+export type Outcome = 'created' | 'updated' | 'unchanged';
+
+/** Until the set is written, clusters keep what the last import gave them. */
+export async function importAddon(client: KubeClient, addon: Addon): Promise<Outcome> {
+  const current = (await readSets(client)).find(({ metadata }) => metadata.name === addon.name);
+  if (current && !isImported(current)) {
+    throw new Error(`The set ${addon.name} exists, and was not imported. Choose a name: berth addon import NAME FILE`);
+  }
+  const stored = await sourcesOf(client, addon.name, addon.namespace);
+  const latest = Math.max(0, ...stored.map(({ metadata }) => revisionOf(metadata.name)));
+  const asLatest = bundleOf(addon, latest);
+  const isStored = asLatest.sources.every((source) => stored.some((other) => isSameSource(source, other)));
+  const { sources, set } = isStored ? asLatest : bundleOf(addon, latest + 1);
+
+  const created: SourceObject[] = [];
+  let written: ResourceSet;
+  try {
+    if (!isStored) for (const source of sources) created.push(await client.create(kindOf(source), source));
+    written = await writeSet(client, set, current);
+  } catch (error) {
+    // Without a refusal the set may have been written after all, and would need them.
+    if (error instanceof ApiError) await deleteAll(client, created);
+    if (!isConflict(error) && !isAlreadyExists(error)) throw error;
+    throw new Error(`Someone else changed ${addon.name} meanwhile. Import it again.`);
+  }
+  const obsolete = stored.filter((old) => !sources.some((source) => isSameSource(source, old)));
+  await deleteAll(client, obsolete);
+  if (!current) return 'created';
+  return written.metadata.resourceVersion === current.metadata.resourceVersion ? 'unchanged' : 'updated';
+}
+
+/** Deletes an imported set, its sources and the Clusters' labels for it. Run again, it finishes what was cut short. */
+export async function removeAddon(client: KubeClient, name: string, namespace: string, force: boolean): Promise<void> {
+  const sets = await readSets(client);
+  const set = sets.find(({ metadata }) => metadata.name === name);
+  if (set && !isImported(set)) {
+    throw new Error(
+      `${name} was not imported, and only imported addons are removed. For others, use "berth addon disable".`,
+    );
+  }
+  const sources = await sourcesOf(client, name, namespace);
+  if (!set && sources.length === 0) throw unknownAddon(name, sets);
+
+  const { items: clusters } = await client.list(Clusters);
+  if (set) {
+    const users = clusters.filter((cluster) => setsFor(cluster, [set]).length > 0);
+    if (users.length > 0 && !force) {
+      const keys = listed(users.map(({ metadata }) => keyOf(metadata)));
+      throw new Error(`${name} is enabled on ${keys}. Disable it there, or pass --force to uninstall it everywhere.`);
+    }
+    const confirmed = { uid: set.metadata.uid, annotations: { [UNINSTALL]: EVERYWHERE } };
+    await client.patch(ResourceSets, set.metadata, { metadata: confirmed });
+    await client.delete(ResourceSets, set.metadata, { uid: set.metadata.uid });
+  }
+  // Or a later addon of this name would be switched on by them.
+  const label = ADDON_PREFIX + name;
+  for (const { metadata } of clusters.filter(({ metadata }) => metadata.labels?.[label] !== undefined)) {
+    await client.patch(Clusters, metadata, { metadata: { labels: { [label]: null } } });
+  }
+  await deleteAll(client, sources);
+}
+
+function writeSet(client: KubeClient, set: ResourceSet, current: ResourceSet | undefined): Promise<ResourceSet> {
+  if (!current) return client.create(ResourceSets, set);
+  const { mode: _mode, target: _target, ...spec } = set.spec;
+  const metadata = { annotations: set.metadata.annotations, resourceVersion: current.metadata.resourceVersion };
+  return client.patch(ResourceSets, set.metadata, { metadata, spec });
+}
+
+async function sourcesOf(client: KubeClient, name: string, namespace: string): Promise<SourceObject[]> {
+  const scope = { namespace, labelSelector: `${SOURCE_OF}=${name}` };
+  const [configMaps, secrets] = await Promise.all([client.list(ConfigMaps, scope), client.list(Secrets, scope)]);
+  return [...configMaps.items, ...secrets.items];
+}
+
+function isSameSource(a: SourceObject, b: SourceObject): boolean {
+  return a.kind === b.kind && a.metadata.name === b.metadata.name && isDeepStrictEqual(a.data, b.data);
+}
+
+function kindOf(source: SourceObject): Kind<SourceObject> {
+  return isA(Secrets, source) ? Secrets : ConfigMaps;
+}
+
+async function deleteAll(client: KubeClient, sources: SourceObject[]): Promise<void> {
+  for (const source of sources) await client.delete(kindOf(source), source.metadata, { uid: source.metadata.uid });
+}

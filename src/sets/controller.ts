@@ -1,0 +1,115 @@
+import { AccessRequests } from '../api/access-request.ts';
+import type { Cluster } from '../api/cluster.ts';
+import { Clusters } from '../api/cluster.ts';
+import { ClusterRequests } from '../api/cluster-request.ts';
+import { Namespaces } from '../api/core.ts';
+import type { KubeObject } from '../api/meta.ts';
+import { hasFinalizer, isPaused, isTerminating, keyOf, namespacedName } from '../api/meta.ts';
+import { Purposes } from '../api/purpose.ts';
+import { type ResourceSet, ResourceSets } from '../api/resource-set.ts';
+import { ResourceSyncs, SYNC_FINALIZER } from '../api/resource-sync.ts';
+import { isStillGranted } from '../placement/model/in-use.ts';
+import type { Change } from '../runtime/cache.ts';
+import { ConfigMapHeads, SecretHeads } from '../runtime/contents.ts';
+import type { Controller } from '../runtime/controller.ts';
+import { after, controller } from '../runtime/controller.ts';
+import type { Outcome } from '../runtime/queue.ts';
+import type { Targets } from '../runtime/watch.ts';
+import { on } from '../runtime/watch.ts';
+import type { State } from '../state/state.ts';
+import { setsFor } from './model/selection.ts';
+import { ownNamespace } from './model/values.ts';
+import { moveOut } from './own-namespace.ts';
+import { sourceRef } from './sources.ts';
+import { Volunteers } from './sync-processes.ts';
+import { type Fleet, Member } from './synced-cluster.ts';
+import { tenantSetsOf } from './tenants.ts';
+
+export type FleetOptions = Pick<Fleet, 'images' | 'tailor'>;
+
+/** Keeps every cluster stocked with the sets that select it, and with its requests' tenant namespaces. */
+export function fleetSync(options: FleetOptions): Controller<State> {
+  return controller('fleet', (state: State, { signal: leading, wake }) => {
+    const { cache } = state;
+    /** By the cluster's own namespace. A cluster that no set has ever selected is not among them. */
+    const members = new Map<string, { key: string; uid?: string; member: Member }>();
+    const volunteers = new Volunteers(cache);
+    /** By cluster: the deleted sets that its ResourceSync does not know of yet. Only the last state of a set confirms. */
+    const deletions = new Map<string, ResourceSet[]>();
+
+    async function reconcile(key: string): Promise<Outcome> {
+      const deleted = deletions.get(key) ?? [];
+      const outcome = await syncCluster(key, deleted);
+      const later = deletions.get(key)?.slice(deleted.length) ?? [];
+      if (later.length > 0) deletions.set(key, later);
+      else deletions.delete(key);
+      return outcome;
+    }
+
+    async function syncCluster(key: string, deleted: ResourceSet[]): Promise<Outcome> {
+      const ref = namespacedName(key);
+      const home = ownNamespace(ref);
+      const cluster = cache.of(Clusters).get(key);
+      const sync = cache.of(ResourceSyncs).get(`${home}/${ref.name}`);
+      const known = members.get(home);
+
+      // The namespace may hold a control plane. It goes last, and only with a Cluster that sync has let go of: one that
+      // is just missing may be on its way back from a backup.
+      const wasReplaced = known !== undefined && known.uid !== cluster?.metadata.uid;
+      const wasReleased = sync?.status?.phase === 'Terminating';
+      if (wasReplaced || (wasReleased && !(cluster && isTerminating(cluster)))) {
+        await known?.member.stop();
+        if (wasReleased) await moveOut(ref, state);
+        members.delete(home);
+        return cluster && after(0);
+      }
+      if (!cluster) return undefined;
+
+      const [sets, { purposes }] = [cache.of(ResourceSets).values(), state.landscape];
+      const isNew = !known && !sync && !hasFinalizer(cluster, SYNC_FINALIZER);
+      const isBare = setsFor(cluster, sets, purposes).length === 0 && tenantSetsOf(key, state).length === 0;
+      if (isNew && (isBare || isPaused(cluster) || isTerminating(cluster))) return undefined;
+      const member = known?.member ?? new Member(ref, { ...options, state, volunteers, leading }, () => wake(key));
+      members.set(home, { key, uid: cluster.metadata.uid, member });
+      if (isTerminating(cluster)) return isStillGranted(cluster, state.landscape) ? undefined : member.release(cluster);
+      return member.sync({ cluster, sets, purposes, deleted });
+    }
+
+    const all = (): Cluster[] => cache.of(Clusters).values();
+    const ownerOf = (namespace = ''): Targets => members.get(namespace)?.key;
+
+    function onSet({ object, next }: Change<ResourceSet>): Targets {
+      for (const { metadata } of next ? [] : all()) {
+        deletions.set(keyOf(metadata), [...(deletions.get(keyOf(metadata)) ?? []), object]);
+      }
+      return all();
+    }
+
+    function onContent({ key, object }: Change<KubeObject>): Targets {
+      const sets = cache.of(ResourceSets).values();
+      const isSource = sets.some(({ spec }) => spec.from?.some((source) => keyOf(sourceRef(source)) === key));
+      return isSource ? all() : ownerOf(object.metadata.namespace);
+    }
+
+    return {
+      watches: [
+        volunteers.watch(ownerOf),
+        on(Clusters, ({ key }) => key),
+        on(ResourceSets, onSet),
+        on(Purposes, all),
+        on(ClusterRequests, ({ object, next }) => {
+          const matters = object.spec.tenantNamespace || !next || isTerminating(next);
+          return matters && object.status?.cluster && keyOf(object.status.cluster);
+        }),
+        on(ResourceSyncs, ({ object }) => keyOf(object.spec.clusterRef)),
+        on(AccessRequests, ({ object }) => ownerOf(object.metadata.namespace)),
+        on(Namespaces, ({ key }) => ownerOf(key)),
+        on(SecretHeads, onContent),
+        on(ConfigMapHeads, onContent),
+      ],
+      workers: 8,
+      reconcile,
+      stop: () => Promise.all([...members.values()].map(({ member }) => member.stop())),
+    };
+  });
+}

@@ -1,0 +1,69 @@
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+import type { Logger } from 'pino';
+import { Secrets } from '../api/core.ts';
+import { keyOf, type NamespacedName } from '../api/meta.ts';
+import { FLEET, ResourceSyncs, SYNC_NAME } from '../api/resource-sync.ts';
+import { explainMissingKinds } from '../audit/snapshot.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { hasStatus, messageOf } from '../kube/errors.ts';
+import { named, only } from '../runtime/cache.ts';
+import type { Context } from '../runtime/context.ts';
+import { contextFor } from '../runtime/context.ts';
+import { controller } from '../runtime/controller.ts';
+import { Lease } from '../runtime/lease.ts';
+import { scoped } from '../runtime/task.ts';
+import { atStart, on } from '../runtime/watch.ts';
+import { ownNamespace } from './model/values.ts';
+import { PLAN_SECRET, planIn } from './plan-secret.ts';
+import { Ledger } from './sync-status.ts';
+import { UserCluster } from './user-cluster.ts';
+
+/**
+ * Syncs one cluster in place of the fleet process, until `signal` aborts. On the platform cluster it touches nothing
+ * but the Lease, the plan and the ResourceSync in the cluster's own namespace.
+ */
+export function syncOneCluster(
+  cluster: NamespacedName,
+  client: KubeClient,
+  log: Logger,
+  parent: AbortSignal,
+): Promise<void> {
+  return scoped(parent, (signal) => takeOver(cluster, contextFor(client, log, signal), signal));
+}
+
+async function takeOver(cluster: NamespacedName, context: Context, signal: AbortSignal): Promise<void> {
+  const { client, cache, log } = context;
+  const namespace = ownNamespace(cluster);
+  const identity = `${hostname()}_${randomBytes(4).toString('hex')}`;
+  const [syncs, plans] = [only(ResourceSyncs, { namespace }), named(Secrets, { namespace, name: PLAN_SECRET })];
+  await cache.filled(syncs, plans).catch((error: unknown) => {
+    if (!hasStatus(error, 403)) explainMissingKinds(error);
+    throw new Error(`${messageOf(error)}. Bind the ClusterRole berth-cluster-sync in namespace ${namespace}.`);
+  });
+  const ledger = new Ledger(client, cache.of(syncs), cluster);
+  if (!ledger.status) {
+    throw new Error(
+      `Cluster ${keyOf(cluster)} has no ResourceSync in namespace ${namespace}. Check its name, that a ResourceSet selects it, and that "berth run" is running.`,
+    );
+  }
+
+  const followPlan = controller('plan', (_context: Context, { signal: leading }) => {
+    const book = ledger.book('userCluster', identity);
+    const userCluster = new UserCluster(book, log, leading);
+    return {
+      watches: [atStart(), on(syncs), on(plans)],
+      async reconcile(): Promise<undefined> {
+        const { syncedBy = FLEET } = ledger.status ?? {};
+        // The fleet hands over when it has stopped. Any other process has lost the Lease, so it has stopped too.
+        if (syncedBy !== FLEET) await ledger.update({ syncedBy: identity });
+        const secret = cache.of(plans).get(`${namespace}/${PLAN_SECRET}`);
+        await (secret && book.read() ? userCluster.follow(planIn(secret)) : userCluster.stop());
+      },
+      stop: () => userCluster.stop(),
+    };
+  });
+  await new Lease(client, { namespace, name: SYNC_NAME, identity, log }).run(signal, (leading) =>
+    followPlan(context, leading),
+  );
+}

@@ -1,0 +1,216 @@
+import pLimit from 'p-limit';
+import { isTerminating, type KubeObject, keyOf } from '../../api/meta.ts';
+import { type InventoryEntry, NOT_CREATED_BY_BERTH } from '../../api/resource-sync.ts';
+import { hasNameClash, isUsable } from '../../apply/health.ts';
+import { pause } from '../../kube/abort.ts';
+import { hasStatus } from '../../kube/errors.ts';
+import type { CallOptions } from '../../kube/transport.ts';
+import { countRepair } from '../../runtime/repairs.ts';
+import type { RenderedObject, RenderedSet } from '../model/render.ts';
+import { Attempts, BUSY, DONE, type Progress } from './attempts.ts';
+import { reasonToHold } from './backend.ts';
+import { type Address, digestOf, idOf, nameOf } from './identity.ts';
+import { Leftovers } from './leftovers.ts';
+import { originOf, type Provenance } from './origin.ts';
+import { beingDeleted } from './pruning.ts';
+import { explainRefusal } from './refusals.ts';
+import { CALL_MS, type Site, type Watch, Watches } from './watches.ts';
+import { bodyOf, create, type Line, makeWay, update } from './writes.ts';
+
+const CALLS_AT_ONCE = 8;
+/** Against another writer who insists: after a burst, one object is written twice a second at most. */
+const BURST = 100;
+const PACE_MS = 500;
+
+const NOT_ADOPTED: Progress = { state: 'failed', message: NOT_CREATED_BY_BERTH };
+
+/** An object of a set, at its place in the cluster. */
+export interface Wanted extends RenderedObject {
+  set: RenderedSet;
+  address: Address;
+  id: string;
+  watch: Watch;
+}
+
+/** An object whose kind the cluster has not confirmed, so that it may have either of `ids`. */
+export interface Unplaced extends RenderedObject {
+  address: Address;
+  ids: string[];
+  progress: Progress;
+}
+
+/** What the last apply sent, and what the cluster made of it. Comparing with that needs no knowledge of defaults. */
+interface Applied {
+  sent: string;
+  result: string;
+}
+
+/** The objects that the sets want at one site. Every method answers at once from memory, and starts the calls that are due. */
+export class ManagedObjects {
+  readonly leftovers: Leftovers;
+  readonly #attempts: Attempts;
+  readonly #watches: Watches;
+  readonly #options: CallOptions;
+  readonly #limit = pLimit(CALLS_AT_ONCE);
+  readonly #applied = new Map<string, Applied>();
+  /** By id: what the cluster has answered, which the inventory may not say yet. */
+  readonly #found = new Map<string, Provenance>();
+  /** By id: when its writes so far will have been paid for, at `PACE_MS` each. */
+  readonly #paidUntil = new Map<string, number>();
+
+  constructor(
+    private readonly site: Site,
+    wake: () => void,
+    private readonly signal: AbortSignal,
+  ) {
+    this.#attempts = new Attempts(wake);
+    this.#watches = new Watches(site, this.#attempts, wake, signal);
+    this.#options = { signal, timeoutMs: CALL_MS };
+    this.leftovers = new Leftovers(site, {
+      watches: this.#watches,
+      attempts: this.#attempts,
+      options: this.#options,
+      call: (work, confidential) => this.#call(work, confidential),
+    });
+  }
+
+  get inFlight(): boolean {
+    return this.#attempts.inFlight;
+  }
+
+  place(set: RenderedSet, rendered: RenderedObject): Wanted | Unplaced {
+    const { apiVersion, kind, metadata } = rendered.object;
+    const { confinedTo } = this.site;
+    const global = { apiVersion, kind, name: metadata.name };
+    const namespaced = { ...global, namespace: metadata.namespace || (confinedTo ?? 'default') };
+    const watch: Watch | Progress =
+      confinedTo && namespaced.namespace !== confinedTo
+        ? { state: 'failed', message: `a ClusterNamespace set may write only to namespace ${confinedTo}` }
+        : this.#watches.of(rendered.object);
+    if ('state' in watch) {
+      const address = metadata.namespace ? namespaced : global;
+      return { ...rendered, address, ids: [idOf(global), idOf(namespaced)], progress: watch };
+    }
+    const address = watch.kind.namespaced ? namespaced : global;
+    return { ...rendered, set, address, id: idOf(address), watch };
+  }
+
+  /** The object as its watch shows it, unless another has taken its name. */
+  live({ watch, address }: Wanted, { uid }: Provenance): KubeObject | undefined {
+    const live = watch.informer.get(keyOf(address));
+    return live?.metadata.uid === uid ? live : undefined;
+  }
+
+  provenanceOf({ id }: Wanted, recorded: InventoryEntry | undefined): Provenance {
+    return this.#found.get(id) ?? { uid: recorded?.uid, origin: recorded?.origin };
+  }
+
+  /** Whether this very manifest was applied before, so that applying it again is a repair. */
+  wasApplied(wanted: Wanted): boolean {
+    return this.#applied.get(wanted.id)?.sent === versionOf(wanted);
+  }
+
+  ensure(wanted: Wanted, known: Provenance): Progress {
+    const live = this.live(wanted, known);
+    if (known.origin === 'Adopted' && wanted.set.adopt === false) return NOT_ADOPTED;
+    if (live && isTerminating(live)) return beingDeleted(live);
+    if (live && this.wasApplied(wanted) && this.#applied.get(wanted.id)?.result === digestOf(live)) {
+      if (isUsable(live)) return DONE;
+      return hasNameClash(live) ? { state: 'failed', message: 'another CRD has its names' } : BUSY;
+    }
+    const { adopt, recreate, prune } = wanted.set;
+    const settings = JSON.stringify([adopt, recreate, prune, known]);
+    const version = [versionOf(wanted), settings, live && digestOf(live), this.#watches.epoch].join();
+    const confidential = wanted.confidential === true || wanted.object.kind === 'Secret';
+    return this.#attempts.run(wanted.id, version, async () => {
+      await this.#pace(wanted.id);
+      return this.#call(() => this.#write(wanted, known, confidential), confidential);
+    });
+  }
+
+  /** Ends a pass: what it did not ask about is no longer watched, retried or remembered. */
+  sweep(isWanted: (id: string) => boolean): void {
+    this.#watches.sweep();
+    this.#attempts.sweep();
+    this.leftovers.sweep(isWanted);
+    for (const memory of [this.#applied, this.#found, this.#paidUntil]) {
+      for (const id of memory.keys()) if (!isWanted(id)) memory.delete(id);
+    }
+  }
+
+  /** Call after the signal has aborted. */
+  settle(): Promise<void> {
+    return this.#attempts.settle();
+  }
+
+  async #write(wanted: Wanted, known: Provenance, confidential: boolean): Promise<Progress | undefined> {
+    const { object, set, address, watch } = wanted;
+    const line = { client: this.site.client, kind: watch.kind, options: this.#options };
+    const body = bodyOf(object, address.namespace, set);
+    if (!known.uid) return this.#create(wanted, line, body);
+
+    const seen = this.live(wanted, known);
+    if (!seen || !known.origin) {
+      const live = await line.client.get(line.kind, address, line.options);
+      if (live?.metadata.uid !== known.uid || !known.origin) return this.#identify(wanted, live, known);
+    }
+    try {
+      const result = await update(line, body, known, set);
+      if (result) this.#remember(wanted, result, seen);
+    } catch (error) {
+      await makeWay(line, body, error, { ...known, set, confidential });
+      this.site.log.info(about(wanted), 'Deleted, to be created again with another immutable field');
+      await watch.informer.refresh(address, this.#options);
+    }
+    return undefined;
+  }
+
+  async #create(wanted: Wanted, line: Line, body: KubeObject): Promise<Progress | undefined> {
+    const hold = await reasonToHold(wanted.object, line.client, line.options);
+    if (hold) return { state: 'held', message: hold };
+    const outcome = await create(line, body);
+    if ('exists' in outcome) return this.#identify(wanted, outcome.exists, {});
+    this.#found.set(wanted.id, { uid: outcome.created.metadata.uid, origin: 'Created' });
+    this.#remember(wanted, outcome.created, undefined);
+    return undefined;
+  }
+
+  /** Notes what is at the object's address. It is written to only when the inventory says the same. */
+  #identify({ id, set }: Wanted, live: KubeObject | undefined, listed: Provenance): Progress | undefined {
+    const origin = live && originOf(live, set, listed.uid);
+    if (origin === 'Adopted' && (set.adopt === false || set.strict)) return NOT_ADOPTED;
+    this.#found.set(id, { uid: live?.metadata.uid, origin });
+    return undefined;
+  }
+
+  #remember(wanted: Wanted, result: KubeObject, seen: KubeObject | undefined): void {
+    const drifted = this.wasApplied(wanted) && result.metadata.resourceVersion !== seen?.metadata.resourceVersion;
+    if (drifted) countRepair('resource-set');
+    this.site.log[drifted ? 'info' : 'debug'](about(wanted), drifted ? 'Repaired' : 'Applied');
+    this.#applied.set(wanted.id, { sent: versionOf(wanted), result: digestOf(result) });
+    wanted.watch.informer.absorb(result);
+  }
+
+  #call(work: () => Promise<Progress | undefined>, confidential: boolean): Promise<Progress | undefined> {
+    return this.#limit(work).catch((error: unknown) => {
+      if (hasStatus(error, 401, 403)) this.site.onTrouble?.();
+      return { state: 'failed', message: explainRefusal(error, confidential) };
+    });
+  }
+
+  async #pace(id: string): Promise<void> {
+    const now = performance.now();
+    const paidUntil = Math.max(this.#paidUntil.get(id) ?? 0, now) + PACE_MS;
+    this.#paidUntil.set(id, paidUntil);
+    const early = paidUntil - now - BURST * PACE_MS;
+    if (early > 0) await pause(early, this.signal);
+  }
+}
+
+function about({ set, address }: Wanted): object {
+  return { set: set.name, object: nameOf(address) };
+}
+
+function versionOf({ object, set }: Wanted): string {
+  return `${digestOf(object)} ${set.name} ${set.required}`;
+}

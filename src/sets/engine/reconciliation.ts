@@ -1,0 +1,175 @@
+import { type InventoryEntry, NOT_CREATED_BY_BERTH, type TargetStatus } from '../../api/resource-sync.ts';
+import { ailmentOf } from '../../apply/health.ts';
+import { builtInKind, cycleThrough, inDependencyOrder, inStages } from '../model/order.ts';
+import type { RenderedSet } from '../model/render.ts';
+import { BUSY } from './attempts.ts';
+import { holdsOn, isPoaching, ownersOf } from './claims.ts';
+import { type Departures, isLeftBehind, leaveBehind, pruneInStages } from './departures.ts';
+import { idOf, nameOf } from './identity.ts';
+import type { ManagedObjects, Unplaced, Wanted } from './objects.ts';
+import { isKept } from './pruning.ts';
+import { Tally } from './set-result.ts';
+
+export interface Result {
+  status: TargetStatus;
+  /** Some object cannot be written until `status` has been. */
+  awaitsRecord: boolean;
+  busy: boolean;
+}
+
+/** Whether a set's dependencies let it write: everything, only what it has written before, or only repairs. */
+type Clearance = 'all' | 'known' | 'repairs';
+
+/**
+ * One look at everything: the sets, the recorded inventory and the watched objects. It starts the calls that are due
+ * and never waits for one. Whatever then changes leads to another pass.
+ */
+export class Pass {
+  readonly #sets: Map<string, RenderedSet>;
+  readonly #recorded: Map<string, InventoryEntry>;
+  readonly #inventory: Map<string, InventoryEntry>;
+  readonly #tallies = new Map<string, Tally>();
+  #awaitsRecord = false;
+
+  constructor(
+    sets: readonly RenderedSet[],
+    recorded: readonly InventoryEntry[],
+    private readonly objects: ManagedObjects,
+  ) {
+    this.#sets = new Map(sets.map((set) => [set.name, set]));
+    this.#recorded = new Map(recorded.map((entry) => [idOf(entry), entry]));
+    this.#inventory = new Map(this.#recorded);
+    for (const set of sets) this.#tallies.set(set.name, new Tally(set.name, set));
+  }
+
+  run(): Result {
+    const active = inDependencyOrder([...this.#sets.values()].filter((set) => !set.paused));
+    const placed = new Map(active.map((set) => [set, set.objects.map((object) => this.objects.place(set, object))]));
+    const all = [...placed.values()].flat().filter((item) => !('id' in item && isPoaching(item, this.#recorded)));
+    const wanted = all.filter((item) => 'id' in item);
+    const owners = ownersOf(wanted, this.#recorded, this.#sets);
+    this.#count(this.#recorded.values());
+    for (const [set, items] of placed) this.#applySet(set, items, owners);
+
+    const claimed = new Set(all.flatMap((item) => ('id' in item ? item.id : item.ids)));
+    this.#pruneAllBut(claimed, all);
+    this.#listStrays(claimed);
+    this.objects.sweep((id) => claimed.has(id));
+    return this.#result();
+  }
+
+  #applySet(set: RenderedSet, items: (Wanted | Unplaced)[], owners: ReadonlyMap<string, RenderedSet>): void {
+    const tally = this.#tally(set.name);
+    const clearance = this.#clearance(set, tally);
+    const seen = new Set<string>();
+    for (const stage of inStages(items, (item) => item.object)) {
+      if (set.strict && (tally.busy || !tally.isInPlace)) return;
+      const isItsTurn = clearance !== 'repairs' && !tally.settling;
+      for (const item of stage) {
+        if (!('id' in item)) {
+          // Its CRD may be in a stage or a set that is still under way.
+          if (clearance === 'all') tally.note(item.address, isItsTurn ? item.progress : BUSY);
+        } else if (set.strict && owners.get(item.id) !== set) {
+          tally.note(item.address, { state: 'failed', message: NOT_CREATED_BY_BERTH });
+        } else if (owners.get(item.id) !== set || seen.has(item.id)) {
+          const rival = owners.get(item.id)?.name;
+          const message = rival === set.name ? 'is in the set twice' : `is also in set ${rival}, which keeps it`;
+          tally.note(item.address, { state: 'failed', message });
+        } else {
+          seen.add(item.id);
+          if (clearance === 'all' || this.#recorded.has(item.id)) this.#applyObject(item, isItsTurn, tally);
+        }
+      }
+    }
+  }
+
+  #applyObject(wanted: Wanted, isItsTurn: boolean, tally: Tally): void {
+    const { id, set, address } = wanted;
+    const recorded = this.#recorded.get(id);
+    const known = this.objects.provenanceOf(wanted, recorded);
+    const keep = known.origin === 'Adopted' || isKept(address, set) || undefined;
+    this.#inventory.set(id, { set: set.name, ...address, ...known, keep });
+
+    // If this process died just after the write, the entry must cover what it created, and tell what it only adopted.
+    const isRecorded =
+      recorded !== undefined &&
+      (recorded.uid === known.uid ? recorded.origin === known.origin : !recorded.uid && known.origin === 'Created');
+    this.#awaitsRecord ||= !isRecorded;
+    const isRepair = this.objects.wasApplied(wanted) && builtInKind(address) !== 'CustomResourceDefinition';
+    const progress = isRecorded && (isItsTurn || isRepair) ? this.objects.ensure(wanted, known) : BUSY;
+    tally.note(address, progress, isRepair);
+
+    const live = this.objects.live(wanted, known);
+    const ailment = live && ailmentOf(live);
+    if (ailment) tally.unhealthy.push(`${nameOf(address)} ${ailment}`);
+  }
+
+  #clearance({ name, dependsOn = [] }: RenderedSet, tally: Tally): Clearance {
+    const cycle = cycleThrough(name, (other) => this.#sets.get(other)?.dependsOn ?? []);
+    if (cycle) {
+      tally.failures.push(`spec.dependsOn is a cycle: ${cycle.join(' → ')}`);
+      return 'known';
+    }
+    const missing = dependsOn.filter((other) => !this.#tallies.get(other)?.isInPlace);
+    if (missing.some((other) => this.#tallies.get(other)?.settling)) {
+      tally.busy = tally.settling = true;
+      return 'repairs';
+    }
+    for (const other of missing) {
+      const why = this.#sets.has(other) ? 'is not applied' : 'is not applied, or does not select this cluster';
+      tally.waits.push(`Waits for set ${other}, which ${why}`);
+    }
+    return missing.length > 0 ? 'known' : 'all';
+  }
+
+  #pruneAllBut(claimed: ReadonlySet<string>, items: readonly (Wanted | Unplaced)[]): void {
+    const departures: Departures = {
+      sets: this.#sets,
+      inventory: this.#inventory,
+      leftovers: this.objects.leftovers,
+      tally: (set) => this.#tally(set),
+    };
+    const leaving: InventoryEntry[] = [];
+    // The inventory counts too: it alone knows the objects of a set that is paused or cannot be rendered.
+    const staying: InventoryEntry[] = [];
+    for (const [id, entry] of this.#recorded) {
+      const set = this.#sets.get(entry.set);
+      const isHeld = claimed.has(id) || (holdsOn(set) && !entry.leftBehind) || set?.paused;
+      const isLeft = !isHeld && isLeftBehind(entry, set);
+      if (isLeft) leaveBehind(entry, departures);
+      (isHeld || isLeft ? staying : leaving).push(entry);
+    }
+    if (leaving.length > 0) pruneInStages(leaving, [...staying, ...items.map(({ address }) => address)], departures);
+  }
+
+  #listStrays(claimed: ReadonlySet<string>): void {
+    const isAccountedFor = (stray: InventoryEntry): boolean =>
+      claimed.has(idOf(stray)) || this.#recorded.get(idOf(stray))?.uid === stray.uid;
+    for (const stray of this.objects.leftovers.strays(isAccountedFor)) {
+      if (!this.#inventory.has(idOf(stray))) this.#inventory.set(idOf(stray), stray);
+    }
+  }
+
+  #count(entries: Iterable<InventoryEntry>): void {
+    for (const tally of this.#tallies.values()) tally.objects = 0;
+    for (const { set, leftBehind } of entries) if (!leftBehind) this.#tally(set).objects++;
+  }
+
+  #result(): Result {
+    const inventory = [...this.#inventory.values()];
+    this.#count(inventory);
+    const tallies = [...this.#tallies.values()]
+      .filter(({ name, failures }) => failures.length > 0 || this.#sets.has(name))
+      .sort((a, b) => (a.name < b.name ? -1 : 1));
+    const reports = tallies.map((tally) => tally.report());
+    const sets = reports.filter(({ name, state }) => state !== 'Applied' || !this.#sets.get(name)?.quiet);
+    const status = { sets, inventory };
+    return { status, awaitsRecord: this.#awaitsRecord, busy: tallies.some(({ busy }) => busy) };
+  }
+
+  #tally(name: string): Tally {
+    const tally = this.#tallies.get(name) ?? new Tally(name);
+    this.#tallies.set(name, tally);
+    return tally;
+  }
+}

@@ -1,0 +1,34 @@
+import type { InventoryEntry } from '../../api/resource-sync.ts';
+import type { RenderedSet } from '../model/render.ts';
+import { idOf } from './identity.ts';
+
+/** Notices that the platform's etcd was restored under a running engine. Its caches learn that one after another. */
+export class Rollbacks {
+  #revisions = new Map<string, { revision: number; rolledBack: boolean }>();
+  #expected: string[] = [];
+
+  /** Marks the sets whose last change was a step back in time. What they lack has not left them. */
+  marked(sets: readonly RenderedSet[]): RenderedSet[] {
+    const before = this.#revisions;
+    this.#revisions = new Map();
+    return sets.map((set) => {
+      const [{ name, revision }, last] = [set, before.get(set.name)];
+      if (revision === undefined) return set;
+      const rolledBack =
+        last !== undefined && (revision === last.revision ? last.rolledBack : revision < last.revision);
+      this.#revisions.set(name, { revision, rolledBack });
+      return rolledBack ? { ...set, rolledBack } : set;
+    });
+  }
+
+  /** Whether the inventory has lost an entry that the last pass found in it, and kept. */
+  hasLost(recorded: readonly InventoryEntry[]): boolean {
+    const ids = new Set(recorded.map(idOf));
+    return this.#expected.some((id) => !ids.has(id));
+  }
+
+  expect(recorded: readonly InventoryEntry[], next: readonly InventoryEntry[]): void {
+    const kept = new Set(next.map(idOf));
+    this.#expected = recorded.map(idOf).filter((id) => kept.has(id));
+  }
+}

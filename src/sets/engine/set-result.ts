@@ -1,0 +1,74 @@
+import type { SetReport } from '../../api/resource-sync.ts';
+import type { RenderedSet } from '../model/render.ts';
+import type { Progress } from './attempts.ts';
+import { type Address, nameOf } from './identity.ts';
+
+/** A status has to stay small, however much is wrong. */
+const MAX_LINES = 5;
+
+/** What one pass finds out about one set. */
+export class Tally {
+  objects = 0;
+  /** Calls are under way. */
+  busy = false;
+  /** Something other than a repair is under way, so what comes after it has to wait. */
+  settling = false;
+  leftovers = false;
+  readonly failures: string[];
+  readonly waits: string[] = [];
+  readonly unhealthy: string[] = [];
+
+  /** Without `set`, it is left behind. */
+  constructor(
+    readonly name: string,
+    private readonly set?: RenderedSet,
+  ) {
+    this.failures = [...(set?.problems ?? [])];
+  }
+
+  /** Whether the sets that depend on it may go ahead. */
+  get isInPlace(): boolean {
+    if (this.set?.paused) return this.objects > 0;
+    return this.set !== undefined && !this.set.uninstall && this.isApplied;
+  }
+
+  /** Whether all that the set has is in the cluster. */
+  get isApplied(): boolean {
+    return !this.settling && this.failures.length + this.waits.length === 0;
+  }
+
+  note(address: Address, progress: Progress, isRepair = false): void {
+    if (progress.state === 'busy') {
+      this.busy = true;
+      this.settling ||= !isRepair;
+    }
+    if (progress.state === 'failed') this.failures.push(`${nameOf(address)}: ${progress.message}`);
+    if (progress.state === 'waiting') this.waits.push(`${nameOf(address)} ${progress.message}`);
+    if (progress.state === 'held') this.unhealthy.push(`${nameOf(address)} ${progress.message}`);
+  }
+
+  report(): SetReport {
+    const { name, set, objects, failures, waits, unhealthy } = this;
+    const messages = shortened([...failures, ...waits]);
+    return {
+      name,
+      generation: set?.generation,
+      state: this.#state(),
+      objects,
+      messages,
+      unhealthy: shortened(unhealthy),
+    };
+  }
+
+  #state(): SetReport['state'] {
+    if (this.set?.paused) return 'Paused';
+    if (this.failures.length > 0) return 'Failed';
+    if (this.leftovers) return 'Pruning';
+    return this.busy || this.waits.length > 0 ? 'Waiting' : 'Applied';
+  }
+}
+
+function shortened(lines: string[]): string[] | undefined {
+  if (lines.length > MAX_LINES) return [...lines.slice(0, MAX_LINES), `and ${lines.length - MAX_LINES} more`];
+  return lines.length > 0 ? lines : undefined;
+}

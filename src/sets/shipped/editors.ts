@@ -1,0 +1,79 @@
+import { isDeepStrictEqual } from 'node:util';
+import { Namespaces } from '../../api/core.ts';
+import { headOf } from '../../api/definition.ts';
+import { BERTH_PREFIX } from '../../api/keys.ts';
+import type { Kind } from '../../api/meta.ts';
+import { isTerminating, keyOf } from '../../api/meta.ts';
+import {
+  type ClusterRoleBinding,
+  ClusterRoleBindings,
+  RBAC_GROUP,
+  type RoleBinding,
+  RoleBindings,
+} from '../../api/rbac.ts';
+import type { Context } from '../../runtime/context.ts';
+import { controller } from '../../runtime/controller.ts';
+import { EVERYTHING, gathered, on } from '../../runtime/watch.ts';
+import { EDITORS_LABEL, systemNamespaces } from '../model/system-namespaces.ts';
+
+/** The name of the set's ClusterRoleBinding, and of the RoleBindings that are made from it. */
+const EDITORS = 'berth:editors';
+/** On that ClusterRoleBinding: the ClusterRole that its subjects also get in each ordinary namespace. */
+const NAMESPACE_ROLE = `${BERTH_PREFIX}namespace-role`;
+
+/** RBAC cannot say "everywhere but in these namespaces", so this keeps a RoleBinding in each ordinary one. */
+export const editorsController = controller('editors', ({ cache, events }: Context) => {
+  /** Undefined after a change. */
+  let system: Map<string, string> | undefined;
+
+  async function reconcile(name: string): Promise<undefined> {
+    const namespace = cache.of(Namespaces).get(name);
+    if (!namespace || isTerminating(namespace)) return;
+    system ??= systemNamespaces(cache.of(Namespaces).values(), [
+      ...cache.of(ClusterRoleBindings).values(),
+      ...cache.of(RoleBindings).values(),
+    ]);
+    const reason = system.get(name);
+    const wanted = reason ? undefined : bindingIn(name, cache.of(ClusterRoleBindings).get(EDITORS));
+    const live = cache.of(RoleBindings).get(keyOf({ namespace: name, name: EDITORS }));
+    if (live && (!isMadeHere(live) || (wanted && isDeepStrictEqual(grantOf(live), grantOf(wanted))))) return;
+    if (live) await cache.delete(RoleBindings, live);
+    if (wanted) await cache.create(RoleBindings, wanted);
+    if (live && reason) {
+      const message = `Editors can no longer write in namespace ${name}, because ${reason}. To trust them with that, label it ${EDITORS_LABEL}=allowed.`;
+      events.record(namespace, { type: 'Normal', reason: 'ClosedToEditors', message });
+    }
+  }
+
+  function forget(): string {
+    system = undefined;
+    return EVERYTHING;
+  }
+
+  // Any change can bear on any namespace, and a burst of them is looked at once.
+  const changes = [Namespaces, ClusterRoleBindings, RoleBindings].map((kind: Kind) => on(kind, forget));
+  return { watches: [gathered(0, changes, () => cache.of(Namespaces).values())], workers: 4, reconcile };
+});
+
+/** Owned by the ClusterRoleBinding, so that it goes with the set. */
+function bindingIn(namespace: string, editors: ClusterRoleBinding | undefined): RoleBinding | undefined {
+  const role = editors?.metadata.annotations?.[NAMESPACE_ROLE];
+  if (!editors || !role || isTerminating(editors)) return undefined;
+  const { apiVersion, kind } = ClusterRoleBindings;
+  const ownerReferences = [{ apiVersion, kind, name: EDITORS, uid: editors.metadata.uid ?? '' }];
+  return {
+    ...headOf(RoleBindings, { namespace, name: EDITORS, ownerReferences }),
+    roleRef: { apiGroup: RBAC_GROUP, kind: 'ClusterRole', name: role },
+    subjects: editors.subjects,
+  };
+}
+
+function isMadeHere({ metadata }: RoleBinding): boolean {
+  return (
+    metadata.ownerReferences?.some(({ kind, name }) => kind === ClusterRoleBindings.kind && name === EDITORS) ?? false
+  );
+}
+
+function grantOf({ metadata, roleRef, subjects }: RoleBinding): unknown[] {
+  return [metadata.ownerReferences?.[0]?.uid, roleRef, subjects];
+}

@@ -1,0 +1,206 @@
+import type { Logger } from 'pino';
+import { type Cluster, Clusters } from '../api/cluster.ts';
+import { Secrets } from '../api/core.ts';
+import { hasFinalizer, isPaused, keyOf, type NamespacedName } from '../api/meta.ts';
+import type { ResourceSet, Target } from '../api/resource-set.ts';
+import { FLEET, ResourceSyncs, SYNC_FINALIZER, type TargetStatus } from '../api/resource-sync.ts';
+import { after } from '../runtime/controller.ts';
+import type { Outcome } from '../runtime/queue.ts';
+import { Task } from '../runtime/task.ts';
+import type { State } from '../state/state.ts';
+import { Access } from './access.ts';
+import { Engine } from './engine/engine.ts';
+import { removeGuard } from './guard-removal.ts';
+import { HoldingsRecord } from './holdings-record.ts';
+import { type Situation, uninstallsOf } from './model/holdings.ts';
+import type { RenderedSet } from './model/render.ts';
+import type { Images } from './model/values.ts';
+import { moveIn, moveOut } from './own-namespace.ts';
+import { PLAN_SECRET, publishPlan } from './plan-secret.ts';
+import { Renderer } from './renderer.ts';
+import type { Volunteers } from './sync-processes.ts';
+import { Ledger } from './sync-status.ts';
+import { preserveForUnknownTenants, tenantSetsOf } from './tenants.ts';
+import { ACCESS_REFUSED, type Plan, UserCluster } from './user-cluster.ts';
+
+/** How long a deleted Cluster waits for its provider to take back sync's access. */
+const GIVE_BACK_MS = 5000;
+
+const PAUSED = { reason: 'Paused', message: 'The Cluster has the annotation openmcp.cloud/operation: ignore.' };
+const CONNECTING = { reason: 'Connecting', message: 'The cluster has not answered yet.' };
+
+export interface Fleet {
+  state: State;
+  volunteers: Volunteers;
+  images?: Images;
+  /** Changes a set for one cluster, in the same way each time. */
+  tailor?: (set: ResourceSet, cluster: Cluster) => Promise<ResourceSet>;
+  leading: AbortSignal;
+}
+
+/** One cluster of the fleet. Its methods call only the platform cluster; the user cluster is left to its engine. */
+export class Member {
+  readonly ledger: Ledger;
+  readonly #log: Logger;
+  readonly #access: Access;
+  readonly #holdings: HoldingsRecord;
+  readonly #renderer: Renderer;
+  readonly #userCluster: UserCluster;
+  #atHome: { sets: RenderedSet[]; engine?: Engine; task?: Task } = { sets: [] };
+  #farewell: { task: Task; endedAt?: number } | undefined;
+
+  constructor(
+    private readonly ref: NamespacedName,
+    private readonly fleet: Fleet,
+    private readonly wake: () => void,
+  ) {
+    const { state, leading } = fleet;
+    this.#log = state.log.child({ cluster: keyOf(ref) });
+    this.ledger = new Ledger(state.client, state.cache.of(ResourceSyncs), ref);
+    this.#access = new Access(ref, state);
+    this.#holdings = new HoldingsRecord(this.ledger, this.#log);
+    this.#renderer = new Renderer(state);
+    this.#userCluster = new UserCluster(this.ledger.book('userCluster', FLEET), this.#log, leading, (entry) =>
+      this.ledger.isInAnother(entry),
+    );
+  }
+
+  async sync(situation: Situation): Promise<Outcome> {
+    const { state, tailor } = this.fleet;
+    const { cluster } = situation;
+    if (!isPaused(cluster)) await state.cache.addFinalizer(Clusters, cluster, SYNC_FINALIZER);
+    if (!(await moveIn(cluster, state))) return this.stop().then(() => undefined);
+
+    await preserveForUnknownTenants(cluster, this.ledger.status, state);
+    const holdings = await this.#holdings.update(situation);
+    const installed = new Set(holdings.flatMap(({ set, state }) => (state === 'Installed' ? set : [])));
+    const sets = situation.sets.filter(({ metadata }) => installed.has(metadata.name));
+    const tailored = await Promise.all(sets.map((set) => tailor?.(set, cluster) ?? set));
+    const { plan, atHome, againAfterMs } = await this.#plan(cluster, tailored, uninstallsOf(holdings, situation.sets));
+    await this.#syncOwnNamespace(atHome);
+    const leaseEndsInMs = await this.#syncUserCluster(plan);
+    const renewInMs = await this.#access.renewIf(this.ledger.status?.userCluster?.blocked?.reason === ACCESS_REFUSED);
+    return after(Math.min(againAfterMs, leaseEndsInMs, renewInMs));
+  }
+
+  /** Lets go of a Cluster that is being deleted, within seconds whatever its state. Its own namespace stays for now. */
+  async release(cluster: Cluster): Promise<Outcome> {
+    const { state, leading } = this.fleet;
+    await this.#stopEngines();
+    const { status } = this.ledger;
+    if (status) await this.ledger.update({ phase: 'Terminating' });
+    if (!hasFinalizer(cluster, SYNC_FINALIZER)) return undefined;
+    if (!status) await moveOut(this.ref, state);
+
+    const inventory = status?.userCluster?.inventory ?? [];
+    this.#farewell ??= {
+      task: new Task(leading, async (signal) => {
+        const occurrence = await removeGuard(inventory, this.#access, signal);
+        if (inventory.length > 0) state.events.record(cluster, occurrence);
+        if (this.#farewell) this.#farewell.endedAt = performance.now();
+        this.wake();
+      }),
+    };
+    if (this.#farewell.endedAt === undefined) return undefined;
+    await this.#access.giveBack();
+    const againAfterMs = this.#farewell.endedAt + GIVE_BACK_MS - performance.now();
+    if (this.#access.isFiled && againAfterMs > 0) return { againAfterMs };
+    await state.cache.removeFinalizer(Clusters, cluster, SYNC_FINALIZER);
+    return undefined;
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.#stopEngines(), this.#farewell?.task.stop()]);
+  }
+
+  /** `plan` is undefined when nothing is to be in the user cluster and nothing is left there; `atHome` when paused. */
+  async #plan(
+    cluster: Cluster,
+    sets: ResourceSet[],
+    uninstalls: RenderedSet[],
+  ): Promise<{ plan?: Plan; atHome?: RenderedSet[]; againAfterMs: number }> {
+    if (isPaused(cluster)) return { plan: { blocked: PAUSED }, againAfterMs: Infinity };
+    const hasLeftovers = Boolean(this.ledger.status?.userCluster?.inventory?.length);
+    const hasTenants = tenantSetsOf(keyOf(this.ref), this.fleet.state).length > 0;
+    const needsAccess = hasLeftovers || hasTenants || sets.some(({ spec }) => spec.target === 'UserCluster');
+    await (needsAccess ? this.#access.file() : this.#access.giveBack());
+    const granted = needsAccess ? await this.#access.granted() : undefined;
+    const connection = granted && 'connection' in granted ? granted.connection : undefined;
+
+    const due = sets.filter(({ spec }) => connection || spec.target === 'ClusterNamespace');
+    const facts = { cluster, images: this.fleet.images, ca: connection?.ca };
+    const { sets: rendered, againAfterMs } = await this.#renderer.render(due, facts);
+    const inCluster = forTarget('UserCluster', [...rendered, ...uninstalls], this.ledger.status?.clusterNamespace);
+    const atHome = forTarget('ClusterNamespace', [...rendered, ...uninstalls], this.ledger.status?.userCluster);
+    // Read after the last wait, so that a request that has left meanwhile gets no namespace.
+    inCluster.push(...tenantSetsOf(keyOf(this.ref), this.fleet.state));
+    return {
+      plan: granted && ('blocked' in granted ? granted : { ...granted, sets: inCluster }),
+      atHome,
+      againAfterMs,
+    };
+  }
+
+  async #syncOwnNamespace(sets: RenderedSet[] | undefined): Promise<void> {
+    const book = this.ledger.book('clusterNamespace');
+    if (!sets) return this.#stopAtHome();
+    if (sets.length === 0 && !this.ledger.status?.clusterNamespace) return;
+    const home = this.#atHome;
+    home.sets = sets;
+    home.task ??= new Task(this.fleet.leading, (signal) => {
+      const site = { client: this.fleet.state.client, confinedTo: this.ledger.ref.namespace, log: this.#log };
+      home.engine = new Engine(site, () => home.sets, book, signal);
+      return home.engine.run();
+    });
+    home.engine?.wake();
+  }
+
+  /**
+   * Follows the plan, or hands it to a "berth sync" process. `status.syncedBy` is the baton: the fleet passes it on only
+   * after it has stopped, and takes it back only when the Lease is free. Returns when to look at the Lease again.
+   */
+  async #syncUserCluster(plan: Plan | undefined): Promise<number> {
+    const { state, volunteers } = this.fleet;
+    const { namespace } = this.ledger.ref;
+    const { syncedBy = FLEET } = this.ledger.status ?? {};
+    if (syncedBy !== FLEET && !volunteers.in(namespace)) await volunteers.refresh(namespace);
+    const volunteer = plan && volunteers.in(namespace);
+    if (plan && volunteer) {
+      await publishPlan(plan, namespace, state);
+      await this.#userCluster.stop();
+      if (syncedBy === FLEET) await this.ledger.update({ syncedBy: volunteer.identity });
+      return volunteer.expiresInMs;
+    }
+    if (syncedBy !== FLEET) await state.client.delete(Secrets, { namespace, name: PLAN_SECRET });
+    // A process has taken the baton meanwhile. That change wakes the fleet again.
+    if ((this.ledger.status?.syncedBy ?? FLEET) !== syncedBy) return Infinity;
+    if (plan) {
+      const starting = { blocked: 'blocked' in plan ? plan.blocked : CONNECTING };
+      const userCluster = this.ledger.status?.userCluster ?? starting;
+      await this.ledger.update({ syncedBy: FLEET, userCluster });
+      await this.#userCluster.follow(plan);
+    } else {
+      await this.#userCluster.stop();
+      if (this.ledger.status?.userCluster) await this.ledger.update({ syncedBy: FLEET, userCluster: undefined });
+    }
+    return Infinity;
+  }
+
+  async #stopEngines(): Promise<void> {
+    await Promise.all([this.#userCluster.stop(), this.#stopAtHome()]);
+  }
+
+  async #stopAtHome(): Promise<void> {
+    await this.#atHome.task?.stop();
+    this.#atHome = { sets: [] };
+  }
+}
+
+/** An engine knows only its own target's sets, so a dependency on one of the other target is dropped once it is met. */
+function forTarget(target: Target, sets: RenderedSet[], other: TargetStatus | undefined): RenderedSet[] {
+  const isMet = (name: string): boolean =>
+    other?.sets?.some((set) => set.name === name && set.state === 'Applied') ?? false;
+  return sets
+    .filter((set) => set.target === target)
+    .map((set) => ({ ...set, dependsOn: set.dependsOn?.filter((name) => !isMet(name)) }));
+}

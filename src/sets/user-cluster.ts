@@ -1,0 +1,143 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Logger } from 'pino';
+import { z } from 'zod';
+import { Namespaces } from '../api/core.ts';
+import type { TargetStatus } from '../api/resource-sync.ts';
+import { onAbort, pause } from '../kube/abort.ts';
+import { KubeClient } from '../kube/client.ts';
+import type { Connection } from '../kube/connection.ts';
+import { hasStatus, messageOf } from '../kube/errors.ts';
+import { retrying, Task } from '../runtime/task.ts';
+import { type Book, Engine } from './engine/engine.ts';
+import type { Site } from './engine/watches.ts';
+import { guardSet, NO_GUARD } from './model/guard.ts';
+import type { RenderedSet } from './model/render.ts';
+import { ShippedControllers } from './shipped/controllers.ts';
+
+const PROBE_EVERY_MS = 10_000;
+const PROBE_TIMEOUT_MS = 10_000;
+const RETRY = { firstMs: 100, lastMs: 3000 };
+/** Node's words for a server certificate that the kubeconfig's CA did not sign. */
+const OTHER_AUTHORITY =
+  /unable to verify the first certificate|unable to get local issuer|self-signed certificate|certificate signature failure/;
+
+/** The cluster answers, and the credentials do not fit it. */
+export const ACCESS_REFUSED = 'AccessRefused';
+
+export type Blocked = NonNullable<TargetStatus['blocked']>;
+
+/** All that it takes to sync a user cluster: the sets and the way in, or why there is nothing to do now. */
+export type Plan = { sets: RenderedSet[]; connection: Connection } | { blocked: Blocked };
+
+const selfReview = z.object({ status: z.object({ userInfo: z.object({ username: z.string() }) }) });
+
+/** Runs the engine against one user cluster, through outages and new credentials. Both kinds of process use it. */
+export class UserCluster {
+  #sets: readonly RenderedSet[] = [];
+  #connection: Connection | undefined;
+  #task: Task | undefined;
+  #engine: Engine | undefined;
+  #controllers: ShippedControllers | undefined;
+
+  constructor(
+    private readonly book: Book,
+    private readonly log: Logger,
+    private readonly signal: AbortSignal,
+    private readonly isAnothers?: Site['isAnothers'],
+  ) {}
+
+  /** Never waits for the cluster. */
+  async follow(plan: Plan): Promise<void> {
+    if ('blocked' in plan) {
+      await this.stop();
+      return this.book.write({ ...this.book.read(), blocked: plan.blocked });
+    }
+    const { sets, connection } = plan;
+    // A new token needs no new connections.
+    const lasting = (given?: Connection): object => ({ ...given, token: Boolean(given?.token) });
+    if (!isDeepStrictEqual(lasting(connection), lasting(this.#connection))) await this.stop();
+    this.#sets = sets;
+    this.#connection = connection;
+    this.#task ??= new Task(this.signal, (signal) => this.#keepSyncing(connection, signal));
+    this.#engine?.wake();
+    this.#controllers?.follow(sets);
+  }
+
+  async stop(): Promise<void> {
+    await this.#task?.stop();
+    this.#task = undefined;
+  }
+
+  async #keepSyncing(connection: Connection, signal: AbortSignal): Promise<void> {
+    const token = connection.token && (async (): Promise<string> => String(this.#connection?.token));
+    await retrying(signal, { ...RETRY, onFailure: (error) => this.#reportOutage(error) }, async (attempt, healthy) => {
+      const client = new KubeClient({ ...connection, token });
+      try {
+        const user = await whoAmI(client, attempt);
+        await probe(client, attempt);
+        healthy();
+        await this.#syncWhileReachable(client, connection, user, attempt);
+      } finally {
+        await client.close();
+      }
+    });
+  }
+
+  async #syncWhileReachable(
+    client: KubeClient,
+    connection: Connection,
+    user: string,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const guard = guardSet(user);
+    const sets = (): readonly RenderedSet[] => [
+      this.#sets.some((set) => set.required) ? guard : NO_GUARD,
+      ...this.#sets,
+    ];
+    let resting = new AbortController();
+    const onTrouble = (): void => resting.abort();
+    const stopListening = onAbort(signal, onTrouble);
+    const session = new Task(signal, (inSession) => {
+      const site = { client, log: this.log, isAnothers: this.isAnothers, onTrouble };
+      this.#engine = new Engine(site, sets, this.book, inSession);
+      this.#controllers = new ShippedControllers({ client, connection, log: this.log }, inSession);
+      this.#controllers.follow(this.#sets);
+      return this.#engine.run();
+    });
+    try {
+      // Watches retry for ever, and one on a dead connection does not even break. Only this ends the session.
+      for (;;) {
+        await pause(PROBE_EVERY_MS, resting.signal);
+        resting = new AbortController();
+        await probe(client, signal);
+      }
+    } finally {
+      stopListening();
+      this.#engine = undefined;
+      this.#controllers = undefined;
+      await session.stop();
+    }
+  }
+
+  async #reportOutage(error: unknown): Promise<void> {
+    const isRefused = hasStatus(error, 401, 403) || OTHER_AUTHORITY.test(messageOf(error));
+    const blocked = { reason: isRefused ? ACCESS_REFUSED : 'Unreachable', message: messageOf(error) };
+    if (this.book.read()?.blocked?.reason === blocked.reason) return;
+    this.log.warn({ error: blocked.message }, 'Cannot sync the cluster; will retry');
+    await this.book.write({ ...this.book.read(), blocked }).catch((err: unknown) => {
+      this.log.debug({ err }, 'Cannot report the outage; will retry');
+    });
+  }
+}
+
+/** Reads something that takes rights, as a cluster can lose those and still know the token. */
+async function probe(client: KubeClient, signal: AbortSignal): Promise<void> {
+  await client.get(Namespaces, { name: 'kube-system' }, { signal, timeoutMs: PROBE_TIMEOUT_MS });
+}
+
+async function whoAmI(client: KubeClient, signal: AbortSignal): Promise<string> {
+  const body = { apiVersion: 'authentication.k8s.io/v1', kind: 'SelfSubjectReview' };
+  const path = '/apis/authentication.k8s.io/v1/selfsubjectreviews';
+  const answer = await client.request('POST', path, { body, signal, timeoutMs: PROBE_TIMEOUT_MS });
+  return selfReview.parse(answer).status.userInfo.username;
+}
