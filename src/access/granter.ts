@@ -8,12 +8,12 @@ import type { OidcAccess } from '../api/rights.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { requestToken } from '../kube/tokens.ts';
-import type { Driver } from '../providers/driver.ts';
 import { visit } from '../runtime/remote.ts';
 import { ACCESS_BY_CLUSTER } from '../state/indexes.ts';
 import type { State } from '../state/state.ts';
 import { converge, Obstacle } from './converge.ts';
 import { lifetimeFor, oidcKeys, renewalOf, type Token, tokenIn, tokenKeys } from './model/credentials.ts';
+import type { Grantable } from './model/grantable.ts';
 import { issuerProblem } from './model/issuers.ts';
 import { accountOf, markOf, nameOf, rbacFor } from './model/rbac.ts';
 import { providerStep } from './model/steps.ts';
@@ -35,7 +35,7 @@ export class Granter {
   readonly #lines = new Map<string, LimitFunction>();
 
   constructor(
-    private readonly driver: Driver,
+    private readonly driver: Grantable,
     private readonly state: State,
     private readonly leading: AbortSignal,
   ) {}

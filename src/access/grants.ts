@@ -6,7 +6,6 @@ import { Label } from '../api/keys.ts';
 import { hasFinalizer, isTerminating, keyOf } from '../api/meta.ts';
 import { isNotFound, messageOf } from '../kube/errors.ts';
 import { isStillGranted } from '../placement/model/in-use.ts';
-import type { Driver } from '../providers/driver.ts';
 import { isStale } from '../runtime/cache.ts';
 import { SecretHeads } from '../runtime/contents.ts';
 import type { Controller } from '../runtime/controller.ts';
@@ -17,6 +16,7 @@ import { ACCESS_BY_CLUSTER, ACCESS_BY_REQUEST } from '../state/indexes.ts';
 import type { State } from '../state/state.ts';
 import { Obstacle } from './converge.ts';
 import type { Granter } from './granter.ts';
+import type { Grantable } from './model/grantable.ts';
 import { MADE_FOR } from './model/rbac.ts';
 import { providerStep } from './model/steps.ts';
 import { deleteSecret, secretRefOf } from './secret.ts';
@@ -26,7 +26,7 @@ const RECHECK_MS = 5 * 60_000;
 const DRIVER_LAG_MS = 1000;
 
 /** A built-in provider's side of the AccessRequest handshake. */
-export function grantController(builtIn: BuiltIn, driver: Driver, granter: Granter): Controller<State> {
+export function grantController(builtIn: BuiltIn, driver: Grantable, granter: Granter): Controller<State> {
   return controller(`${builtIn}-access`, (state: State, { signal: leading, wakeAfter }) => {
     const { cache, landscape, secrets, clock } = state;
     const requests = cache.of(AccessRequests);

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Guard } from '../admission/guard.ts';
+import type { Hook, Objections } from '../admission/hook.ts';
 import type { Call } from '../admission/review.ts';
 import { type AccessRequest, AccessRequests, isOwnClusterOnly, OWN_CLUSTER_ONLY } from '../api/access-request.ts';
 import { Clusters } from '../api/cluster.ts';
@@ -11,11 +11,13 @@ import type { Violation } from '../landscape/rules/rule.ts';
 import type { State } from '../state/state.ts';
 import { asksTheSame, namesOwnCluster, requestOf } from './model/route.ts';
 
+export const accessHook: Hook = { mutate: confineAccess, guards: [guardAccess] };
+
 /**
  * The mutating half of `access-allowed`. A ClusterRequest's name can come to mean another cluster, and by then the
  * author is not there to ask. So unless they may reach every cluster, what they may reach is written into the object.
  */
-export async function confineAccess(call: Call, access: KubeObject, state: State): Promise<KubeObject> {
+async function confineAccess(call: Call, access: KubeObject, state: State): Promise<KubeObject> {
   if (!isA(AccessRequests, access)) return access;
   if (!asksForMore(call.before, access)) return inOldSpelling(call, access, state);
   if (await mayAccess(call, access.spec.clusterRef, state)) return access;
@@ -32,13 +34,13 @@ export async function confineAccess(call: Call, access: KubeObject, state: State
 }
 
 /** `access-allowed`: a tenant may reach its own Exclusive cluster. Any other takes the verb `access` on the Cluster. */
-export const guardAccess: Guard = async (call, state) => {
+async function guardAccess(call: Call, state: State): Promise<Objections | undefined> {
   const { object: access, before } = call;
   if (!isA(AccessRequests, access) || !asksForMore(before, access)) return undefined;
   if (isOwnClusterOnly(access) && namesOwnCluster(access, state.landscape)) return undefined;
   if (await mayAccess(call, access.spec.clusterRef, state)) return undefined;
   return { violations: [refusal(call, access, state)] };
-};
+}
 
 /** The ValidatingAdmissionPolicy cannot tell a Go client's spelling of a spec from a change, so it gets to see none. */
 async function inOldSpelling(call: Call, access: AccessRequest, state: State): Promise<AccessRequest> {

@@ -1,20 +1,23 @@
-import { confineAccess } from '../access/hook.ts';
-import { ClusterRequests } from '../api/cluster-request.ts';
-import { isA, type KubeObject } from '../api/meta.ts';
+import type { KubeObject } from '../api/meta.ts';
 import { allowed, patched } from '../kube/admission.ts';
 import { complete } from '../landscape/mutation/complete.ts';
 import { restore, withoutOwnerLabels } from '../landscape/mutation/restore.ts';
 import { isMapping } from '../landscape/shape.ts';
 import { View } from '../landscape/view.ts';
-import { resolveRequest } from '../placement/hook.ts';
 import type { State } from '../state/state.ts';
 import type { Answer } from './answer.ts';
 import { catchUp } from './freshness.ts';
+import type { Hook } from './hook.ts';
 import { refuseInput, specProblems } from './input.ts';
 import type { Call } from './review.ts';
 
-/** Fills in what is absent, puts back what an update dropped, and gives a new request its cluster. */
-export async function mutate(call: Call, state: State, holdsLease: () => boolean): Promise<Answer> {
+/** Fills in what is absent, puts back what an update dropped, and lets each feature have its say. */
+export async function mutate(
+  call: Call,
+  hooks: readonly Hook[],
+  state: State,
+  holdsLease: () => boolean,
+): Promise<Answer> {
   const { operation, object, before } = call;
   if (operation === 'DELETE') return allowed();
 
@@ -25,9 +28,14 @@ export async function mutate(call: Call, state: State, holdsLease: () => boolean
   const excess = state.footprints.excessOf(call.kind, object, before);
   if (excess) return refuseInput(call, [excess]);
   await catchUp(call, state);
-  if (!before && isA(ClusterRequests, object)) return resolveRequest(call, object, state, holdsLease);
+  for (const hook of before ? [] : hooks) {
+    const answer = hook.create?.(call, state, holdsLease);
+    if (answer) return answer;
+  }
   const restored = before ? restore(before, object, new View(state.landscape)) : withoutOwnerLabels(object);
-  return patched(object, await confineAccess(call, complete(restored, state.landscape, before !== undefined), state));
+  let wanted = complete(restored, state.landscape, before !== undefined);
+  for (const hook of hooks) wanted = (await hook.mutate?.(call, wanted, state)) ?? wanted;
+  return patched(object, wanted);
 }
 
 function hasSpec({ spec }: KubeObject & { spec?: unknown }): boolean {

@@ -14,6 +14,7 @@ import type { Lease } from '../runtime/lease.ts';
 import type { State } from '../state/state.ts';
 import { type Answer, failed } from './answer.ts';
 import type { Holder } from './holder.ts';
+import type { Hook } from './hook.ts';
 import { isReplica } from './identity.ts';
 import { refuseExcess } from './input.ts';
 import type { AdmissionMetrics } from './metrics.ts';
@@ -24,6 +25,7 @@ import { validate } from './validate.ts';
 
 export interface Admission {
   state: State;
+  hooks: readonly Hook[];
   lease: Lease;
   identity: LiveIdentity;
   /** Knows the API server by the end of the path that it calls. */
@@ -45,13 +47,13 @@ type Handler = (request: Request, response: Response) => Promise<void>;
 
 /** `/mutate` and `/validate` are for the API server. The same under `/peer` is for other replicas, and never passes on. */
 export function admissionRoutes(admission: Admission, holder: Holder): Express {
-  const { state, lease, identity, leaving, metrics } = admission;
+  const { state, hooks, lease, identity, leaving, metrics } = admission;
   const app = express().disable('x-powered-by').disable('etag');
   const withinLimit = limitCalls(admission);
   const readJson = promisify(express.json({ limit: MAX_REVIEW_BYTES, type: () => true }));
   const webhooks = {
-    mutate: (call: Call): Promise<Answer> => mutate(call, state, () => lease.leading),
-    validate: (call: Call): Promise<Answer> => validate(call, state),
+    mutate: (call: Call): Promise<Answer> => mutate(call, hooks, state, () => lease.leading),
+    validate: (call: Call): Promise<Answer> => validate(call, hooks, state),
   };
 
   for (const webhook of ['mutate', 'validate'] as const) {

@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import { ClusterRequests } from '../api/cluster-request.ts';
 import type { Catalog } from '../landscape/catalog.ts';
-import { actionFor } from '../landscape/policy/enforcement.ts';
+import { actionFor } from '../landscape/policies/enforcement.ts';
 import type { Violation } from '../landscape/rules/rule.ts';
 import type { Answer } from './answer.ts';
 import type { Call } from './review.ts';

@@ -1,30 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
-import { guardAccess } from '../access/hook.ts';
 import { ClusterRequests } from '../api/cluster-request.ts';
 import { isTerminating, type KubeObject } from '../api/meta.ts';
 import { allowed } from '../kube/admission.ts';
 import { INDEXED_KINDS } from '../landscape/indexing.ts';
 import { check, checkObject, checkUpdate } from '../landscape/judge.ts';
-import { denials, warningsOf } from '../landscape/policy/enforcement.ts';
+import { denials, warningsOf } from '../landscape/policies/enforcement.ts';
 import type { Violation } from '../landscape/rules/rule.ts';
 import { View } from '../landscape/view.ts';
-import { guardPolicy } from '../policy/hook.ts';
-import { guardResourceSets } from '../sets/hooks/content.ts';
-import { guardSetsInUse } from '../sets/hooks/in-use.ts';
-import { guardSources } from '../sets/hooks/sources.ts';
 import type { State } from '../state/state.ts';
 import { type Answer, denied } from './answer.ts';
 import { catchUp, settleDoubts } from './freshness.ts';
-import type { Guard, Objections } from './guard.ts';
+import type { Hook, Objections } from './hook.ts';
 import { refuseInput, specProblems } from './input.ts';
 import type { Call } from './review.ts';
 import { rulesOf } from './trail.ts';
 
-const GUARDS: readonly Guard[] = [guardAccess, guardResourceSets, guardPolicy, guardSetsInUse, guardSources];
-const DELETION_GUARDS: readonly Guard[] = [guardSetsInUse];
-
 /** Judges the object as it will be stored, after every mutating webhook has had its say. */
-export async function validate(call: Call, state: State): Promise<Answer> {
+export async function validate(call: Call, hooks: readonly Hook[], state: State): Promise<Answer> {
   const problems = call.operation === 'DELETE' ? [] : specProblems(call);
   if (problems.length > 0) return refuseInput(call, problems);
 
@@ -32,7 +24,8 @@ export async function validate(call: Call, state: State): Promise<Answer> {
   await catchUp(call, state);
   const warnings: string[] = [];
   const trail: Objections['trail'] = {};
-  for (const guard of call.operation === 'DELETE' ? DELETION_GUARDS : GUARDS) {
+  const guards = hooks.flatMap((hook) => (call.operation === 'DELETE' ? hook.deletionGuards : hook.guards) ?? []);
+  for (const guard of guards) {
     const objections = await guard(call, state);
     if (objections?.problems?.length) return refuseInput(call, objections.problems);
     if (objections?.violations?.length) return denied(objections.violations);

@@ -58,6 +58,12 @@ export function groupOf({ apiVersion }: Pick<KubeObject, 'apiVersion'>): string 
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
 }
 
+/** The kind's name if it is Kubernetes' own, so that a custom kind called Service or Job is not taken for one. */
+export function builtInKind(head: Pick<KubeObject, 'apiVersion' | 'kind'>): string {
+  const group = groupOf(head);
+  return !group.includes('.') || group.endsWith('.k8s.io') ? head.kind : '';
+}
+
 export function isTerminating(object: KubeObject): boolean {
   return object.metadata.deletionTimestamp !== undefined;
 }

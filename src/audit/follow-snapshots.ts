@@ -8,8 +8,9 @@ import { INDEXED_KINDS, index, unindex } from '../landscape/indexing.ts';
 import { Landscape } from '../landscape/landscape.ts';
 import { Cache } from '../runtime/cache.ts';
 import { Informer } from '../runtime/informer.ts';
+import { explainMissingKinds } from '../state/not-installed.ts';
 import { findOutlines, outlinesIn } from './published-outlines.ts';
-import { explainMissingKinds, ignoreUnreadable, type Snapshot } from './snapshot.ts';
+import { ignoreUnreadable, type Snapshot } from './snapshot.ts';
 
 /** No reader can follow more. */
 const GATHER_MS = 250;

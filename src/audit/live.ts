@@ -2,17 +2,11 @@ import { Purposes } from '../api/purpose.ts';
 import { isIsolated, tenantOf } from '../isolation/model/tenants.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { Discovery } from '../kube/discovery.ts';
+import { NotInstalled } from '../state/not-installed.ts';
 import { reportIn } from './in-namespace.ts';
 import { Inventory } from './inventory.ts';
 import { auditLive, type Report } from './report.ts';
-import {
-  AUDITED_KINDS,
-  ignoreUnreadable,
-  NotInstalled,
-  readObjects,
-  readPopulation,
-  readTenantNamespaces,
-} from './snapshot.ts';
+import { AUDITED_KINDS, ignoreUnreadable, readObjects, readPopulation, readTenantNamespaces } from './snapshot.ts';
 import { NODES_UNREAD } from './unchecked.ts';
 
 export async function readInventory(client: KubeClient): Promise<Inventory> {

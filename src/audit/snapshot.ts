@@ -9,9 +9,10 @@ import { PlatformServices, ServiceProviders } from '../api/service-provider.ts';
 import { Pods } from '../api/workloads.ts';
 import type { Population } from '../isolation/model/census.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { hasStatus, isNotFound } from '../kube/errors.ts';
+import { hasStatus } from '../kube/errors.ts';
 import { INDEXED_KINDS, index } from '../landscape/indexing.ts';
 import { Landscape } from '../landscape/landscape.ts';
+import { explainMissingKinds } from '../state/not-installed.ts';
 import { findOutlines, outlinesIn } from './published-outlines.ts';
 
 /** The kinds that an audit reads. */
@@ -23,8 +24,6 @@ export const AUDITED_KINDS: readonly Kind[] = [
   ResourceSets,
   ResourceSyncs,
 ];
-
-export class NotInstalled extends Error {}
 
 /** What `berth status` shows. */
 export interface Snapshot {
@@ -75,13 +74,6 @@ export async function readPopulation(client: KubeClient, namespaces: KubeObject[
     client.list<PodOutline>(Pods, { fieldSelector: 'spec.nodeName!=', transform: outline }),
   ]);
   return { namespaces, nodes: nodes.items, pods: pods.items };
-}
-
-export function explainMissingKinds(error: unknown): never {
-  if (!isNotFound(error)) throw error;
-  throw new NotInstalled(
-    'Berth\'s kinds are not installed in this cluster. Run "berth init", or check --kubeconfig and --context.',
-  );
 }
 
 /** They are often the larger half of an object. */

@@ -1,6 +1,7 @@
 import { hostname } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
 import type { Logger } from 'pino';
+import { accessHook } from '../access/hook.ts';
 import { serveWebhooks } from '../admission/server.ts';
 import { BERTH } from '../api/install.ts';
 import { Annotation } from '../api/keys.ts';
@@ -17,11 +18,16 @@ import { type Address, formatAddress, type Listener } from '../kube/listener.ts'
 import { applyLiveConfig, configController } from '../openmcp/config-purposes.ts';
 import { followConfigMap } from '../openmcp/config-sources.ts';
 import { configOrLastGood, keepLastGoodConfig } from '../openmcp/last-good-config.ts';
+import { placementHook } from '../placement/hook.ts';
+import { policyHook } from '../policy/hook.ts';
 import { together } from '../runtime/controller.ts';
 import { Lease } from '../runtime/lease.ts';
 import { serveProbes } from '../runtime/probes.ts';
+import { setsHook } from '../sets/hook.ts';
+import { SourceProtection } from '../sets/source-protection.ts';
 import { followLandscape, type State } from '../state/state.ts';
 import { chooseControllers } from './controllers.ts';
+import { startMetrics } from './metrics.ts';
 import { SERVE_DEFAULTS, type ServeOptions } from './serve-options.ts';
 
 /** One replica, as `run` and `dev` start it. Resolves when `signal` has aborted and everything has stopped. */
@@ -72,7 +78,8 @@ export async function serve(
     const secrets = new PathSecrets(registrations, following.signal);
     certificate = serving;
     controllers.push(serving.keep, pathSecretController(registrations, options.pathSecretMs));
-    controllers.push(state.sourceProtection.keep, publishOutlines);
+    const sourceProtection = new SourceProtection(client, state.cache);
+    controllers.push(sourceProtection.keep, publishOutlines);
     if (config) {
       state.config.load(config);
       controllers.push(configController, keepLastGoodConfig(options));
@@ -80,11 +87,11 @@ export async function serve(
     if (options.configmapName)
       await unlessAborted(followConfigMap(state, options.configmapName, following.signal), signal);
     const metrics =
-      options.metricsBindAddress &&
-      (await (await import('./metrics.ts')).startMetrics(options.metricsBindAddress, state, lease, serving));
+      options.metricsBindAddress && (await startMetrics(options.metricsBindAddress, state, lease, serving));
     if (metrics) listeners.push(metrics.listener);
     const admission = {
       state,
+      hooks: [placementHook, accessHook, policyHook, setsHook(sourceProtection)],
       lease,
       identity: serving,
       secrets,

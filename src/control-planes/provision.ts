@@ -9,8 +9,8 @@ import { isTerminating, type Kind, type KubeObject, keyOf } from '../api/meta.ts
 import { formatProblem } from '../api/problems.ts';
 import { takesControlPlanes } from '../api/purpose.ts';
 import { excessOf } from '../api/size.ts';
-import { copyOfCustomer } from '../landscape/policy/customer.ts';
-import { checkPlane } from '../landscape/policy/own-rules.ts';
+import { copyOfCustomer } from '../landscape/policies/customer.ts';
+import { checkPlane } from '../landscape/policies/own-rules.ts';
 import type { Cache } from '../runtime/cache.ts';
 import type { State } from '../state/state.ts';
 import { deliverAccess, pruneAccess } from './access.ts';

@@ -13,7 +13,7 @@ import { keyOf } from '../api/meta.ts';
 import { Policies } from '../api/policy.ts';
 import { Purposes } from '../api/purpose.ts';
 import { formatSelector } from '../api/selector.ts';
-import { copyOfCustomer } from '../landscape/policy/customer.ts';
+import { copyOfCustomer } from '../landscape/policies/customer.ts';
 import type { RequestInfo } from '../landscape/request-info.ts';
 import type { Change, Index } from '../runtime/cache.ts';
 import { only } from '../runtime/cache.ts';

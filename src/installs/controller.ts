@@ -8,7 +8,7 @@ import { PROVIDER_KINDS } from '../api/providers.ts';
 import { messageOf } from '../kube/errors.ts';
 import { check } from '../landscape/judge.ts';
 import { counted, listed } from '../landscape/phrases.ts';
-import { denials } from '../landscape/policy/enforcement.ts';
+import { denials } from '../landscape/policies/enforcement.ts';
 import { formatViolation } from '../landscape/rules/rule.ts';
 import { View } from '../landscape/view.ts';
 import { isStale } from '../runtime/cache.ts';

@@ -4,7 +4,7 @@ import { ClusterRequests } from '../api/cluster-request.ts';
 import { isA, isTerminating, type KubeObject } from '../api/meta.ts';
 import { Purposes } from '../api/purpose.ts';
 import { clusterInfo } from './cluster-info.ts';
-import { ownRules } from './policy/own-rules.ts';
+import { ownRules } from './policies/own-rules.ts';
 import { requestInfo } from './request-info.ts';
 import { addedTo, type Rule, type Subjects, type Violation } from './rules/rule.ts';
 import { BUILT_IN_RULES } from './rules/rules.ts';

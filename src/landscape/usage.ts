@@ -1,4 +1,5 @@
 import type { Amount } from '../api/quantity.ts';
+import type { ClusterInfo } from './cluster-info.ts';
 import { Counts } from './counts.ts';
 import type { RequestInfo } from './request-info.ts';
 
@@ -84,4 +85,13 @@ export class Usage {
       else this.#resources.delete(resource);
     }
   }
+}
+
+/** A cluster has the purposes that it lists, and those that its tenants are about to add. */
+export function hasPurpose(cluster: ClusterInfo, usage: Usage, purpose: string): boolean {
+  return cluster.purposes.includes(purpose) || usage.purposes.has(purpose);
+}
+
+export function purposesOf(cluster: ClusterInfo, usage: Usage): string[] {
+  return [...new Set([...cluster.purposes, ...usage.purposes.keys()])];
 }

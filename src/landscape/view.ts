@@ -2,7 +2,7 @@ import type { ClusterInfo } from './cluster-info.ts';
 import type { Unsettled } from './cluster-tags.ts';
 import type { Landscape } from './landscape.ts';
 import { hasSorted } from './sorted.ts';
-import { type Tenant, Usage } from './usage.ts';
+import { hasPurpose, type Tenant, Usage } from './usage.ts';
 
 /**
  * The landscape as one decision sees it. A request does not compete with itself, and asking again with a basis
@@ -79,13 +79,4 @@ export class View {
   #exists(cluster: ClusterInfo): boolean {
     return !cluster.planned || this.usageOf(cluster.key).size > 0;
   }
-}
-
-/** A cluster has the purposes that it lists, and those that its tenants are about to add. */
-export function hasPurpose(cluster: ClusterInfo, usage: Usage, purpose: string): boolean {
-  return cluster.purposes.includes(purpose) || usage.purposes.has(purpose);
-}
-
-export function purposesOf(cluster: ClusterInfo, usage: Usage): string[] {
-  return [...new Set([...cluster.purposes, ...usage.purposes.keys()])];
 }

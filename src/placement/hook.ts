@@ -1,9 +1,10 @@
 import { type Answer, denied, type Trail } from '../admission/answer.ts';
 import { settleDoubts } from '../admission/freshness.ts';
+import type { Hook } from '../admission/hook.ts';
 import type { Call } from '../admission/review.ts';
 import { rulesOf } from '../admission/trail.ts';
 import { type ClusterRequest, ClusterRequests } from '../api/cluster-request.ts';
-import { keyOf } from '../api/meta.ts';
+import { isA, keyOf } from '../api/meta.ts';
 import { patched } from '../kube/admission.ts';
 import { complete, withAnswer, withoutAnswerMark, withRequestFinalizer } from '../landscape/mutation/complete.ts';
 import { generatedName } from '../landscape/names.ts';
@@ -16,8 +17,13 @@ import { remarksOn } from './model/remarks.ts';
 const NO_HOLDER =
   'No Berth replica that holds the Lease is in reach, so this request has no cluster yet. It gets one when a replica takes over.';
 
+export const placementHook: Hook = {
+  create: (call, state, holdsLease) =>
+    isA(ClusterRequests, call.object) ? resolveRequest(call, call.object, state, holdsLease) : undefined,
+};
+
 /** Step one of placement: decide from memory, hold the room, and write the answer into the request. */
-export async function resolveRequest(
+async function resolveRequest(
   call: Call,
   given: ClusterRequest,
   state: State,

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Guard, Objections } from '../admission/guard.ts';
+import type { Guard, Hook, Objections } from '../admission/hook.ts';
 import { isA } from '../api/meta.ts';
 import { endOf, Policies, type Policy } from '../api/policy.ts';
 import { didYouMean } from '../landscape/phrases.ts';
-import { policyProblems } from '../landscape/policy/own-rules.ts';
+import { policyProblems } from '../landscape/policies/own-rules.ts';
 import { RULE_IDS } from '../landscape/rules/rules.ts';
 
 /** Compiles a Policy's expressions, and points out exceptions that can have no effect. */
-export const guardPolicy: Guard = async ({ object, before }, { landscape }): Promise<Objections | undefined> => {
+const guardPolicy: Guard = async ({ object, before }, { landscape }): Promise<Objections | undefined> => {
   if (!isA(Policies, object)) return undefined;
   if (before && isA(Policies, before) && isDeepStrictEqual(before.spec, object.spec)) return undefined;
 
@@ -24,3 +24,5 @@ export const guardPolicy: Guard = async ({ object, before }, { landscape }): Pro
   });
   return { problems: policyProblems(object), warnings };
 };
+
+export const policyHook: Hook = { guards: [guardPolicy] };

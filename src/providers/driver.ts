@@ -1,9 +1,8 @@
+import type { Grantable } from '../access/model/grantable.ts';
 import type { Cluster, Endpoint, ProviderOrder } from '../api/cluster.ts';
 import type { ClusterProvider } from '../api/cluster-provider.ts';
 import type { Observation } from '../api/conditions.ts';
 import { FORMER_UID } from '../api/deletion.ts';
-import type { OidcAccess } from '../api/rights.ts';
-import type { Connection } from '../kube/connection.ts';
 import type { Watch } from '../runtime/watch.ts';
 import type { State } from '../state/state.ts';
 
@@ -33,21 +32,13 @@ export interface Leftover {
 }
 
 /** The part of a built-in provider that is particular to its sort of cluster. */
-export interface Driver {
+export interface Driver extends Grantable {
   /** What else bears on its Clusters. */
   readonly watches?: Watch[];
   /** The Kubernetes versions that it can run. Empty when that is not its choice. */
   versions(provider: ClusterProvider): Promise<string[]>;
   /** Moves the cluster toward its spec. Long work goes on in the background, and ends with `wake`. */
   ensure(cluster: Cluster): Promise<Report>;
-  /** An administrator's way in, for granting access. Undefined while the cluster is not running. */
-  connect(cluster: Cluster): Promise<Connection | undefined>;
-  /** Makes these the only issuers that the cluster trusts, and tells whether it does by now. */
-  trust?(cluster: Cluster, issuers: OidcAccess[]): Promise<boolean>;
-  /** Tears the cluster down. A driver without it owns nothing, and its Clusters get no finalizer. */
-  remove?(cluster: Cluster): Promise<void>;
-  /** Whether the cluster runs on after `remove`, because Berth did not make it. */
-  outlives?(cluster: Cluster): Promise<boolean>;
   /** Stops serving a Cluster that has vanished, and keeps its data. */
   leave?(cluster: Cluster): Promise<void>;
   leftovers?(): Promise<Leftover[]>;

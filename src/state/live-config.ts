@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { DEFAULT_CONFIG, type OperatorConfig } from '../api/operator-config.ts';
 import type { Purpose } from '../api/purpose.ts';
-import type { Config } from '../openmcp/model/parse.ts';
 import { Changes } from '../runtime/watch.ts';
 
 /** The last good configuration. Read `current` at each use: a reload replaces it. */
@@ -24,7 +23,7 @@ export class LiveConfig extends Changes {
   }
 
   /** Says whether anything changed. Only then are the listeners told. */
-  load({ settings, purposes, merged }: Config): boolean {
+  load({ settings, purposes, merged }: { settings: OperatorConfig; purposes: Purpose[]; merged: unknown }): boolean {
     this.#merged = merged;
     if (isDeepStrictEqual([settings, purposes], [this.#current, this.#purposes])) return false;
     this.#purposes = purposes;

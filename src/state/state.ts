@@ -1,7 +1,6 @@
 import type { Logger } from 'pino';
 import { ClusterRequests } from '../api/cluster-request.ts';
 import type { ConfigMap, Secret } from '../api/core.ts';
-import { explainMissingKinds } from '../audit/snapshot.ts';
 import { onAbort } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { INDEXED_KINDS, index, unindex } from '../landscape/indexing.ts';
@@ -10,11 +9,11 @@ import type { Clock } from '../runtime/clock.ts';
 import { type Contents, contentsOf } from '../runtime/contents.ts';
 import type { Context } from '../runtime/context.ts';
 import { contextFor } from '../runtime/context.ts';
-import { SourceProtection } from '../sets/source-protection.ts';
 import { AdmittedWrites } from './admitted-writes.ts';
 import { Footprints } from './footprints.ts';
 import { Holds } from './holds.ts';
 import { LiveConfig } from './live-config.ts';
+import { explainMissingKinds } from './not-installed.ts';
 
 /** What the webhooks and controllers of one process share. */
 export interface State extends Context {
@@ -26,7 +25,6 @@ export interface State extends Context {
   admitted: AdmittedWrites;
   secrets: Contents<Secret>;
   configMaps: Contents<ConfigMap>;
-  sourceProtection: SourceProtection;
   config: LiveConfig;
 }
 
@@ -77,7 +75,6 @@ export async function followLandscape(
     footprints: new Footprints(cache, signal),
     admitted,
     ...contentsOf(client, cache),
-    sourceProtection: new SourceProtection(client, cache),
     config,
   };
 }

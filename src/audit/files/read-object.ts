@@ -7,7 +7,7 @@ import { type Problem, problemsOf } from '../../api/problems.ts';
 import { labels } from '../../api/selector.ts';
 import { excessOf } from '../../api/size.ts';
 import { didYouMean } from '../../landscape/phrases.ts';
-import { policyProblems } from '../../landscape/policy/own-rules.ts';
+import { policyProblems } from '../../landscape/policies/own-rules.ts';
 import { isMapping, type Shape, shapeOf, tidy } from '../../landscape/shape.ts';
 import { AUDITED_KINDS } from '../snapshot.ts';
 

@@ -9,7 +9,7 @@ import type { ClusterInfo } from '../../landscape/cluster-info.ts';
 import { check } from '../../landscape/judge.ts';
 import { complete, withAnswer, withoutAnswerMark } from '../../landscape/mutation/complete.ts';
 import { restore } from '../../landscape/mutation/restore.ts';
-import { denials } from '../../landscape/policy/enforcement.ts';
+import { denials } from '../../landscape/policies/enforcement.ts';
 import { type RequestInfo, requestInfo } from '../../landscape/request-info.ts';
 import { View } from '../../landscape/view.ts';
 import { place } from '../../placement/model/place.ts';

@@ -1,7 +1,7 @@
 import { type KubeObject, keyOf } from '../../api/meta.ts';
 import type { Action } from '../../api/policy.ts';
 import type { Catalog } from '../../landscape/catalog.ts';
-import { actionFor, exceptionFor } from '../../landscape/policy/enforcement.ts';
+import { actionFor, exceptionFor } from '../../landscape/policies/enforcement.ts';
 import type { Violation } from '../../landscape/rules/rule.ts';
 import { sortedBy } from '../inventory.ts';
 

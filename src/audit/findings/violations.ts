@@ -4,7 +4,7 @@ import { isA, isTerminating } from '../../api/meta.ts';
 import type { ClusterInfo } from '../../landscape/cluster-info.ts';
 import { check, checkObject } from '../../landscape/judge.ts';
 import type { Landscape } from '../../landscape/landscape.ts';
-import { actionFor } from '../../landscape/policy/enforcement.ts';
+import { actionFor } from '../../landscape/policies/enforcement.ts';
 import { oldestFirst, type RequestInfo } from '../../landscape/request-info.ts';
 import type { Violation } from '../../landscape/rules/rule.ts';
 import { isBuiltIn } from '../../landscape/rules/rules.ts';

@@ -5,7 +5,7 @@ import type { Observation } from '../../api/conditions.ts';
 import { keyOf } from '../../api/meta.ts';
 import { check, checkObject, checkUpdate } from '../../landscape/judge.ts';
 import type { Landscape } from '../../landscape/landscape.ts';
-import { actionFor, denials } from '../../landscape/policy/enforcement.ts';
+import { actionFor, denials } from '../../landscape/policies/enforcement.ts';
 import { formatViolation, type Violation } from '../../landscape/rules/rule.ts';
 import { isBuiltIn } from '../../landscape/rules/rules.ts';
 import { View } from '../../landscape/view.ts';

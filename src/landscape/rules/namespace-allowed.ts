@@ -1,7 +1,7 @@
 import { Namespaces } from '../../api/core.ts';
 import { LANDSCAPE_PURPOSES } from '../../api/purpose.ts';
 import { formatSelector, matches, selectsAll } from '../../api/selector.ts';
-import { judgedAs } from '../policy/customer.ts';
+import { judgedAs } from '../policies/customer.ts';
 import type { Rule, Violation } from './rule.ts';
 
 /** The request's namespace may ask for the purpose. */

@@ -1,7 +1,8 @@
 import { type ClusterInfo, nameOf } from '../cluster-info.ts';
 import { counted } from '../phrases.ts';
 import { hasSorted } from '../sorted.ts';
-import { hasPurpose, type View } from '../view.ts';
+import { hasPurpose } from '../usage.ts';
+import type { View } from '../view.ts';
 import type { Rule, Violation } from './rule.ts';
 
 /** `maxClusters` is kept. A cluster that is being deleted no longer counts. */

@@ -1,6 +1,6 @@
 import type { Catalog } from '../catalog.ts';
 import { type ClusterInfo, nameOf } from '../cluster-info.ts';
-import { hasPurpose, purposesOf } from '../view.ts';
+import { hasPurpose, purposesOf } from '../usage.ts';
 import type { Rule, Violation } from './rule.ts';
 
 /** A Cluster's purposes may all stand together. */

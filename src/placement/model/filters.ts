@@ -5,10 +5,11 @@ import { versionSatisfies } from '../../api/version.ts';
 import type { Catalog } from '../../landscape/catalog.ts';
 import { type ClusterInfo, nameOf } from '../../landscape/cluster-info.ts';
 import { check } from '../../landscape/judge.ts';
-import { actionFor } from '../../landscape/policy/enforcement.ts';
+import { actionFor } from '../../landscape/policies/enforcement.ts';
 import type { RequestInfo } from '../../landscape/request-info.ts';
 import { lookElsewhere, type Placement, type Violation } from '../../landscape/rules/rule.ts';
-import { hasPurpose, type View } from '../../landscape/view.ts';
+import { hasPurpose } from '../../landscape/usage.ts';
+import type { View } from '../../landscape/view.ts';
 import { isAnothers } from './anothers.ts';
 
 /** Why a cluster does not suit a request, in words that follow the cluster's name. */

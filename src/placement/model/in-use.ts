@@ -5,7 +5,7 @@ import { isPaused, isTerminating, type KubeObject, keyOf, namespacedName } from 
 import type { ClusterInfo } from '../../landscape/cluster-info.ts';
 import { check } from '../../landscape/judge.ts';
 import type { Landscape } from '../../landscape/landscape.ts';
-import { denials } from '../../landscape/policy/enforcement.ts';
+import { denials } from '../../landscape/policies/enforcement.ts';
 import { View } from '../../landscape/view.ts';
 
 /** What the label `IN_USE` is to say on each object that can carry it. Undefined means no label. */

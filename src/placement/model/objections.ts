@@ -1,7 +1,7 @@
 import type { Purpose } from '../../api/purpose.ts';
 import { type ClusterInfo, nameOf } from '../../landscape/cluster-info.ts';
 import { check } from '../../landscape/judge.ts';
-import { denials } from '../../landscape/policy/enforcement.ts';
+import { denials } from '../../landscape/policies/enforcement.ts';
 import type { RequestInfo } from '../../landscape/request-info.ts';
 import { purposeSharing } from '../../landscape/rules/purpose-sharing.ts';
 import type { Placement, Violation } from '../../landscape/rules/rule.ts';

@@ -5,7 +5,7 @@ import { isExclusive } from '../../api/purpose.ts';
 import type { ClusterInfo } from '../../landscape/cluster-info.ts';
 import { check } from '../../landscape/judge.ts';
 import type { Landscape } from '../../landscape/landscape.ts';
-import { denials } from '../../landscape/policy/enforcement.ts';
+import { denials } from '../../landscape/policies/enforcement.ts';
 import type { RequestInfo } from '../../landscape/request-info.ts';
 import { purposeMissing, usablePurpose } from '../../landscape/rules/known-purpose.ts';
 import type { Violation } from '../../landscape/rules/rule.ts';

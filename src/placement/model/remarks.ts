@@ -1,7 +1,7 @@
 import { type ClusterInfo, nameOf } from '../../landscape/cluster-info.ts';
 import { check } from '../../landscape/judge.ts';
 import type { Landscape } from '../../landscape/landscape.ts';
-import { warningsOf } from '../../landscape/policy/enforcement.ts';
+import { warningsOf } from '../../landscape/policies/enforcement.ts';
 import type { RequestInfo } from '../../landscape/request-info.ts';
 import type { Violation } from '../../landscape/rules/rule.ts';
 import { View } from '../../landscape/view.ts';

@@ -1,19 +1,8 @@
 import { compareVersions, minorOf, versionSatisfies } from '../../api/version.ts';
 import { refusedMove } from '../../landscape/rules/version-skew.ts';
 import type { Obstacle } from './obstacles.ts';
+import type { Running } from './seen.ts';
 import type { HostedValues } from './values.ts';
-
-/** One pod of kube-apiserver, kube-controller-manager or kube-scheduler. */
-export interface Instance {
-  version: string;
-  ready: boolean;
-}
-
-export interface Running {
-  etcdIsReady: boolean;
-  apiServers: Instance[];
-  controllers: Instance[];
-}
 
 /** What the sets are told to run. A part that has none yet is not started. */
 export type Versions = Pick<HostedValues, 'apiServerVersion' | 'controllersVersion'>;

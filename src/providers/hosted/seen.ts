@@ -5,7 +5,18 @@ import type { SetReport } from '../../api/resource-sync.ts';
 import { type StorageClass, StorageClasses, type VolumeClaim, VolumeClaims } from '../../api/storage.ts';
 import { type Deployment, Deployments, type Pod, Pods, type Service, Services } from '../../api/workloads.ts';
 import type { KubeClient } from '../../kube/client.ts';
-import type { Instance, Running } from './rollout.ts';
+
+/** One pod of kube-apiserver, kube-controller-manager or kube-scheduler. */
+export interface Instance {
+  version: string;
+  ready: boolean;
+}
+
+export interface Running {
+  etcdIsReady: boolean;
+  apiServers: Instance[];
+  controllers: Instance[];
+}
 
 const PART = 'app.kubernetes.io/name';
 const VERSION = `${BERTH_PREFIX}version`;

@@ -1,5 +1,6 @@
 import { keyOf } from '../../api/meta.ts';
 import { type InventoryEntry, SyncLabel } from '../../api/resource-sync.ts';
+import type { Line } from '../../apply/object-client.ts';
 import type { CallOptions } from '../../kube/transport.ts';
 import type { RenderedSet } from '../model/render.ts';
 import { type Attempts, DONE, type Progress } from './attempts.ts';
@@ -8,7 +9,6 @@ import { isKept, letGo, prune, reasonToKeep, stillLabelled, unguard } from './pr
 import { findApplied } from './strays.ts';
 import { reasonToStay } from './taken-nodes.ts';
 import type { Site, Watches } from './watches.ts';
-import type { Line } from './writes.ts';
 
 const STAYS: Progress = { state: 'held', message: 'is left behind' };
 

@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { isTerminating, type KubeObject, keyOf } from '../../api/meta.ts';
 import { type InventoryEntry, NOT_CREATED_BY_BERTH } from '../../api/resource-sync.ts';
 import { hasNameClash, isUsable } from '../../apply/health.ts';
+import type { Line } from '../../apply/object-client.ts';
 import { pause } from '../../kube/abort.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import type { CallOptions } from '../../kube/transport.ts';
@@ -15,7 +16,7 @@ import { originOf, type Provenance } from './origin.ts';
 import { beingDeleted } from './pruning.ts';
 import { explainRefusal } from './refusals.ts';
 import { CALL_MS, type Site, type Watch, Watches } from './watches.ts';
-import { bodyOf, create, type Line, makeWay, update } from './writes.ts';
+import { bodyOf, create, makeWay, update } from './writes.ts';
 
 const CALLS_AT_ONCE = 8;
 /** Against another writer who insists: after a burst, one object is written twice a second at most. */

@@ -1,9 +1,9 @@
 import type { KubeObject } from '../../api/meta.ts';
+import { builtInKind } from '../../api/meta.ts';
 import { CREATED_FOR, type InventoryEntry, type Origin, SYNC_NAME, SyncLabel } from '../../api/resource-sync.ts';
 import { managersOf, owns } from '../../apply/managed-fields.ts';
 import { cut } from '../../landscape/names.ts';
 import { GUARD_SET } from '../model/guard.ts';
-import { builtInKind } from '../model/order.ts';
 import type { RenderedSet } from '../model/render.ts';
 
 /** Which object is at an address, and who made it. Empty while none is known to be there. */

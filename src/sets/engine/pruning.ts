@@ -1,14 +1,13 @@
-import { groupOf, isTerminating, type KubeObject } from '../../api/meta.ts';
+import { builtInKind, groupOf, isTerminating, type KubeObject } from '../../api/meta.ts';
 import { KEPT_KINDS } from '../../api/resource-set.ts';
 import { type InventoryEntry, SYNC_NAME, SyncLabel } from '../../api/resource-sync.ts';
 import { VolumeClaims } from '../../api/storage.ts';
 import { managersOf } from '../../apply/managed-fields.ts';
-import { builtInKind } from '../model/order.ts';
+import type { Line } from '../../apply/object-client.ts';
 import type { RenderedSet } from '../model/render.ts';
 import { DONE, IN_DOUBT, type Progress } from './attempts.ts';
 import type { Address } from './identity.ts';
 import { isListedBy, originByEvidence } from './origin.ts';
-import type { Line } from './writes.ts';
 
 export function isKept(head: Pick<Address, 'apiVersion' | 'kind'>, set: RenderedSet): boolean {
   const kind = builtInKind(head);

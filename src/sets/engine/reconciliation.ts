@@ -1,6 +1,7 @@
+import { builtInKind } from '../../api/meta.ts';
 import { type InventoryEntry, NOT_CREATED_BY_BERTH, type TargetStatus } from '../../api/resource-sync.ts';
 import { ailmentOf } from '../../apply/health.ts';
-import { builtInKind, cycleThrough, inDependencyOrder, inStages } from '../model/order.ts';
+import { cycleThrough, inDependencyOrder, inStages } from '../model/order.ts';
 import type { RenderedSet } from '../model/render.ts';
 import { BUSY } from './attempts.ts';
 import { holdsOn, isPoaching, ownersOf } from './claims.ts';

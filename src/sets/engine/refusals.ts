@@ -1,8 +1,8 @@
 import type { KubeObject } from '../../api/meta.ts';
+import { builtInKind } from '../../api/meta.ts';
 import type { Origin } from '../../api/resource-sync.ts';
 import { ApiError, hasStatus, isConflict, messageOf } from '../../kube/errors.ts';
 import { listed } from '../../landscape/phrases.ts';
-import { builtInKind } from '../model/order.ts';
 import type { RenderedSet } from '../model/render.ts';
 import { isKept } from './pruning.ts';
 

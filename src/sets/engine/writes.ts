@@ -1,11 +1,10 @@
 import { type Secret, secretData } from '../../api/core.ts';
 import type { Kind, KubeObject } from '../../api/meta.ts';
+import { builtInKind } from '../../api/meta.ts';
 import { CREATED_FOR, SYNC_NAME, SyncLabel } from '../../api/resource-sync.ts';
-import type { KubeClient } from '../../kube/client.ts';
+import type { Line } from '../../apply/object-client.ts';
 import { ApiError, isAlreadyExists, isConflict } from '../../kube/errors.ts';
-import type { CallOptions } from '../../kube/transport.ts';
 import { cut } from '../../landscape/names.ts';
-import { builtInKind } from '../model/order.ts';
 import type { RenderedSet } from '../model/render.ts';
 import type { Provenance } from './origin.ts';
 import { explainRefusal, isImmutableChange, objectionToRecreating, rivalsIn } from './refusals.ts';
@@ -17,13 +16,6 @@ const Autoscalers: Kind = {
   plural: 'horizontalpodautoscalers',
   namespaced: true,
 };
-
-/** The calls for one object. */
-export interface Line {
-  client: KubeClient;
-  kind: Kind;
-  options: CallOptions;
-}
 
 /** The manifest as it is sent: with Berth's labels, and without what an export from another cluster drags along. */
 export function bodyOf(object: KubeObject, namespace: string | undefined, set: RenderedSet): KubeObject {

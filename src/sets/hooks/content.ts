@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Guard } from '../../admission/guard.ts';
-import type { User } from '../../admission/review.ts';
+import type { Objections } from '../../admission/hook.ts';
+import type { Call, User } from '../../admission/review.ts';
 import { type Cluster, Clusters } from '../../api/cluster.ts';
 import { isA, type KubeObject, keyOf } from '../../api/meta.ts';
 import type { Problem } from '../../api/problems.ts';
@@ -13,6 +13,7 @@ import { cycleThrough } from '../model/order.ts';
 import { inlineManifests, type Manifest, setProblems } from '../model/render.ts';
 import { selects } from '../model/selection.ts';
 import { templateProblems } from '../model/template.ts';
+import type { SourceProtection } from '../source-protection.ts';
 import { readSources, sourceRef } from '../sources.ts';
 import { protectSources } from './sources.ts';
 
@@ -23,7 +24,11 @@ const ELSEWHERE = "a ClusterNamespace set writes only to the cluster's own names
 /** An addon's label is its name after a prefix. */
 const MAX_ADDON_NAME = 63;
 
-export const guardResourceSets: Guard = async (call, state) => {
+export async function guardResourceSets(
+  call: Call,
+  state: State,
+  protection: SourceProtection,
+): Promise<Objections | undefined> {
   const { object, before, user } = call;
   if (isA(Clusters, object)) return { problems: await addonLabelProblems(object, before, state) };
   if (!isA(ResourceSets, object)) return undefined;
@@ -34,9 +39,9 @@ export const guardResourceSets: Guard = async (call, state) => {
   const problems = [...unreadable, ...cycle, ...settingProblems(object)];
   // What is wrong inside a source is told only to those who may read it.
   if (problems.length > 0) return { problems };
-  await protectSources(call, state);
+  await protectSources(call, protection);
   return { problems: await contentProblems(object, state) };
-};
+}
 
 async function addonLabelProblems(cluster: Cluster, before: KubeObject | undefined, state: State): Promise<Problem[]> {
   const changed = Object.entries(cluster.metadata.labels ?? {}).filter(

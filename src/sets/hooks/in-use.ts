@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Guard, Objections } from '../../admission/guard.ts';
+import type { Guard, Objections } from '../../admission/hook.ts';
 import type { Call } from '../../admission/review.ts';
 import { Clusters } from '../../api/cluster.ts';
 import { isA, isTerminating } from '../../api/meta.ts';

@@ -1,25 +1,25 @@
-import type { Guard } from '../../admission/guard.ts';
+import type { Objections } from '../../admission/hook.ts';
 import type { Call } from '../../admission/review.ts';
 import { PROPAGATED_PREFIX } from '../../api/keys.ts';
 import type { KubeObject } from '../../api/meta.ts';
 import { isA } from '../../api/meta.ts';
 import { type ResourceSet, ResourceSets } from '../../api/resource-set.ts';
-import type { State } from '../../state/state.ts';
 import { sourcesOf } from '../model/source-policy.ts';
+import type { SourceProtection } from '../source-protection.ts';
 
 /** Starts to protect the sources that a set names anew. That takes a second, in which their content can be checked. */
-export async function protectSources({ object, before, dryRun }: Call, state: State): Promise<void> {
+export async function protectSources({ object, before, dryRun }: Call, protection: SourceProtection): Promise<void> {
   if (!dryRun && isA(ResourceSets, object) && namesNewSource(object, before)) {
-    await state.sourceProtection.extendTo(object);
+    await protection.extendTo(object);
   }
 }
 
 /** Sees to it that only a set's authors decide what it holds. It comes last, so that no refusal waits for it. */
-export const guardSources: Guard = async ({ object }, state) => {
+export async function guardSources({ object }: Call, protection: SourceProtection): Promise<Objections | undefined> {
   if (!isA(ResourceSets, object)) return undefined;
-  await state.sourceProtection.inForceFor(object);
+  await protection.inForceFor(object);
   return { warnings: tenantKeysIn(object).map(chosenByTenants) };
-};
+}
 
 function namesNewSource(set: ResourceSet, before: KubeObject | undefined): boolean {
   const known = before && isA(ResourceSets, before) ? sourcesOf(before).map(({ id }) => id) : [];

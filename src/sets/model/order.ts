@@ -1,4 +1,4 @@
-import { groupOf, type KubeObject } from '../../api/meta.ts';
+import { builtInKind, type KubeObject } from '../../api/meta.ts';
 
 type Head = Pick<KubeObject, 'apiVersion' | 'kind'>;
 
@@ -17,12 +17,6 @@ const STAGES = [
 ];
 const OTHER_KINDS = 3;
 const STAGE_OF = new Map(STAGES.flatMap((kinds, stage) => kinds.map((kind) => [kind, stage] as const)));
-
-/** The kind's name if it is Kubernetes' own, so that a custom kind called Service or Job is not taken for one. */
-export function builtInKind(head: Head): string {
-  const group = groupOf(head);
-  return !group.includes('.') || group.endsWith('.k8s.io') ? head.kind : '';
-}
 
 /** In the order of applying. Pruning takes the stages backwards. */
 export function inStages<T>(items: readonly T[], headOf: (item: T) => Head): T[][] {

@@ -1,7 +1,8 @@
+import type { KubeObject } from '../api/meta.ts';
 import type { Problem } from '../api/problems.ts';
 import type { Violation } from '../landscape/rules/rule.ts';
 import type { State } from '../state/state.ts';
-import type { Trail } from './answer.ts';
+import type { Answer, Trail } from './answer.ts';
 import type { Call } from './review.ts';
 
 /** No Policy lowers these. */
@@ -19,3 +20,13 @@ export interface Objections {
  * update with a well-formed spec, or every delete, and passes over kinds that are not its own.
  */
 export type Guard = (call: Call, state: State) => Promise<Objections | undefined>;
+
+/** A feature's part in admission. Each function passes over the kinds that are not its own. */
+export interface Hook {
+  /** Gives the whole answer to the mutating call for a new object. */
+  create?(call: Call, state: State, holdsLease: () => boolean): Promise<Answer> | undefined;
+  /** Changes an object that has been completed. */
+  mutate?(call: Call, object: KubeObject, state: State): Promise<KubeObject>;
+  guards?: Guard[];
+  deletionGuards?: Guard[];
+}

@@ -1,0 +1,10 @@
+import type { Kind } from '../api/meta.ts';
+import type { KubeClient } from '../kube/client.ts';
+import type { CallOptions } from '../kube/transport.ts';
+
+/** The calls for one object. */
+export interface Line {
+  client: KubeClient;
+  kind: Kind;
+  options: CallOptions;
+}
