@@ -33,7 +33,7 @@ const CHECKS = new Map<string, (object: Observed) => string | undefined>([
 ]);
 
 /** Why the object does not work yet. Kinds that have nothing to run are always healthy. */
-export function ailmentOf(object: KubeObject): string | undefined {
+export function whyUnhealthy(object: KubeObject): string | undefined {
   return CHECKS.get(builtInKind(object))?.(object);
 }
 

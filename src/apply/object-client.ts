@@ -3,7 +3,7 @@ import type { KubeClient } from '../kube/client.ts';
 import type { CallOptions } from '../kube/transport.ts';
 
 /** The calls for one object. */
-export interface Line {
+export interface ObjectClient {
   client: KubeClient;
   kind: Kind;
   options: CallOptions;

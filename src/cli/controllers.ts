@@ -8,12 +8,12 @@ import { keepControlPlaneServiceRetired } from '../openmcp/takeover.ts';
 import { scheduler } from '../placement/scheduler.ts';
 import type { Controller } from '../runtime/controller.ts';
 import { together } from '../runtime/controller.ts';
-import { type FleetOptions, fleetSync } from '../sets/controller.ts';
+import { type SyncOptions, syncController } from '../sets/controller.ts';
 import { tenantController } from '../sets/tenants.ts';
 import type { State } from '../state/state.ts';
 import { builtInProviders, type ProviderOptions } from './providers.ts';
 
-export interface ControllerOptions extends ProviderOptions, FleetOptions {
+export interface ControllerOptions extends ProviderOptions, SyncOptions {
   /** Absent is all. */
   controllers?: string[];
   /** The landscape's name, which providers are told. */
@@ -29,7 +29,7 @@ export function chooseControllers(options: ControllerOptions, platform: Connecti
     ['deploymentcontroller', providerInstalls({ environment: options.environment ?? 'default' })],
     ['accessrequest', accessRouter],
     ['controlplane', together(controlPlanes, keepControlPlaneServiceRetired)],
-    ['sync', together(fleetSync({ ...options, images }), tenantController)],
+    ['sync', together(syncController({ ...options, images }), tenantController)],
     ['audit', continuousAudit()],
     ...Object.entries(builtInProviders(options, platform, images)),
   ]);

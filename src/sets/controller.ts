@@ -19,21 +19,21 @@ import { on } from '../runtime/watch.ts';
 import type { State } from '../state/state.ts';
 import { setsFor } from './model/selection.ts';
 import { ownNamespace } from './model/values.ts';
-import { moveOut } from './own-namespace.ts';
+import { deleteOwnNamespace } from './own-namespace.ts';
 import { sourceRef } from './sources.ts';
-import { Volunteers } from './sync-processes.ts';
-import { type Fleet, Member } from './synced-cluster.ts';
+import { SyncProcesses } from './sync-processes.ts';
+import { type SyncContext, SyncedCluster } from './synced-cluster.ts';
 import { tenantSetsOf } from './tenants.ts';
 
-export type FleetOptions = Pick<Fleet, 'images' | 'tailor'>;
+export type SyncOptions = Pick<SyncContext, 'images' | 'tailor'>;
 
 /** Keeps every cluster stocked with the sets that select it, and with its requests' tenant namespaces. */
-export function fleetSync(options: FleetOptions): Controller<State> {
+export function syncController(options: SyncOptions): Controller<State> {
   return controller('fleet', (state: State, { signal: leading, wake }) => {
     const { cache } = state;
     /** By the cluster's own namespace. A cluster that no set has ever selected is not among them. */
-    const members = new Map<string, { key: string; uid?: string; member: Member }>();
-    const volunteers = new Volunteers(cache);
+    const byNamespace = new Map<string, { key: string; uid?: string; synced: SyncedCluster }>();
+    const syncProcesses = new SyncProcesses(cache);
     /** By cluster: the deleted sets that its ResourceSync does not know of yet. Only the last state of a set confirms. */
     const deletions = new Map<string, ResourceSet[]>();
 
@@ -51,16 +51,16 @@ export function fleetSync(options: FleetOptions): Controller<State> {
       const home = ownNamespace(ref);
       const cluster = cache.of(Clusters).get(key);
       const sync = cache.of(ResourceSyncs).get(`${home}/${ref.name}`);
-      const known = members.get(home);
+      const known = byNamespace.get(home);
 
       // The namespace may hold a control plane. It goes last, and only with a Cluster that sync has let go of: one that
       // is just missing may be on its way back from a backup.
       const wasReplaced = known !== undefined && known.uid !== cluster?.metadata.uid;
       const wasReleased = sync?.status?.phase === 'Terminating';
       if (wasReplaced || (wasReleased && !(cluster && isTerminating(cluster)))) {
-        await known?.member.stop();
-        if (wasReleased) await moveOut(ref, state);
-        members.delete(home);
+        await known?.synced.stop();
+        if (wasReleased) await deleteOwnNamespace(ref, state);
+        byNamespace.delete(home);
         return cluster && after(0);
       }
       if (!cluster) return undefined;
@@ -69,14 +69,15 @@ export function fleetSync(options: FleetOptions): Controller<State> {
       const isNew = !known && !sync && !hasFinalizer(cluster, SYNC_FINALIZER);
       const isBare = setsFor(cluster, sets, purposes).length === 0 && tenantSetsOf(key, state).length === 0;
       if (isNew && (isBare || isPaused(cluster) || isTerminating(cluster))) return undefined;
-      const member = known?.member ?? new Member(ref, { ...options, state, volunteers, leading }, () => wake(key));
-      members.set(home, { key, uid: cluster.metadata.uid, member });
-      if (isTerminating(cluster)) return isStillGranted(cluster, state.landscape) ? undefined : member.release(cluster);
-      return member.sync({ cluster, sets, purposes, deleted });
+      const synced =
+        known?.synced ?? new SyncedCluster(ref, { ...options, state, syncProcesses, leading }, () => wake(key));
+      byNamespace.set(home, { key, uid: cluster.metadata.uid, synced });
+      if (isTerminating(cluster)) return isStillGranted(cluster, state.landscape) ? undefined : synced.release(cluster);
+      return synced.sync({ cluster, sets, purposes, deleted });
     }
 
     const all = (): Cluster[] => cache.of(Clusters).values();
-    const ownerOf = (namespace = ''): Targets => members.get(namespace)?.key;
+    const ownerOf = (namespace = ''): Targets => byNamespace.get(namespace)?.key;
 
     function onSet({ object, next }: Change<ResourceSet>): Targets {
       for (const { metadata } of next ? [] : all()) {
@@ -93,7 +94,7 @@ export function fleetSync(options: FleetOptions): Controller<State> {
 
     return {
       watches: [
-        volunteers.watch(ownerOf),
+        syncProcesses.watch(ownerOf),
         on(Clusters, ({ key }) => key),
         on(ResourceSets, onSet),
         on(Purposes, all),
@@ -109,7 +110,7 @@ export function fleetSync(options: FleetOptions): Controller<State> {
       ],
       workers: 8,
       reconcile,
-      stop: () => Promise.all([...members.values()].map(({ member }) => member.stop())),
+      stop: () => Promise.all([...byNamespace.values()].map(({ synced }) => synced.stop())),
     };
   });
 }

@@ -16,11 +16,11 @@ import { atStart, on } from '../runtime/watch.ts';
 import { explainMissingKinds } from '../state/not-installed.ts';
 import { ownNamespace } from './model/values.ts';
 import { PLAN_SECRET, planIn } from './plan-secret.ts';
-import { Ledger } from './sync-status.ts';
+import { SyncRecord } from './sync-record.ts';
 import { UserCluster } from './user-cluster.ts';
 
 /**
- * Syncs one cluster in place of the fleet process, until `signal` aborts. On the platform cluster it touches nothing
+ * Syncs one cluster in place of "berth run", until `signal` aborts. On the platform cluster it touches nothing
  * but the Lease, the plan and the ResourceSync in the cluster's own namespace.
  */
 export function syncOneCluster(
@@ -41,24 +41,24 @@ async function takeOver(cluster: NamespacedName, context: Context, signal: Abort
     if (!hasStatus(error, 403)) explainMissingKinds(error);
     throw new Error(`${messageOf(error)}. Bind the ClusterRole berth-cluster-sync in namespace ${namespace}.`);
   });
-  const ledger = new Ledger(client, cache.of(syncs), cluster);
-  if (!ledger.status) {
+  const record = new SyncRecord(client, cache.of(syncs), cluster);
+  if (!record.status) {
     throw new Error(
       `Cluster ${keyOf(cluster)} has no ResourceSync in namespace ${namespace}. Check its name, that a ResourceSet selects it, and that "berth run" is running.`,
     );
   }
 
   const followPlan = controller('plan', (_context: Context, { signal: leading }) => {
-    const book = ledger.book('userCluster', identity);
-    const userCluster = new UserCluster(book, log, leading);
+    const store = record.store('userCluster', identity);
+    const userCluster = new UserCluster(store, log, leading);
     return {
       watches: [atStart(), on(syncs), on(plans)],
       async reconcile(): Promise<undefined> {
-        const { syncedBy = FLEET } = ledger.status ?? {};
-        // The fleet hands over when it has stopped. Any other process has lost the Lease, so it has stopped too.
-        if (syncedBy !== FLEET) await ledger.update({ syncedBy: identity });
+        const { syncedBy = FLEET } = record.status ?? {};
+        // "berth run" hands over when it has stopped. Any other process has lost the Lease, so it has stopped too.
+        if (syncedBy !== FLEET) await record.update({ syncedBy: identity });
         const secret = cache.of(plans).get(`${namespace}/${PLAN_SECRET}`);
-        await (secret && book.read() ? userCluster.follow(planIn(secret)) : userCluster.stop());
+        await (secret && store.read() ? userCluster.follow(planIn(secret)) : userCluster.stop());
       },
       stop: () => userCluster.stop(),
     };

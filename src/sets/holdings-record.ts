@@ -1,7 +1,7 @@
 import type { Logger } from 'pino';
 import type { Holding } from '../api/resource-sync.ts';
 import { holdingsOf, type Situation } from './model/holdings.ts';
-import type { Ledger } from './sync-status.ts';
+import type { SyncRecord } from './sync-record.ts';
 
 /** Keeps `status.holdings` of one cluster's ResourceSync, whether or not the cluster answers. */
 export class HoldingsRecord {
@@ -9,21 +9,21 @@ export class HoldingsRecord {
   #versions = new Map<string | undefined, number>();
 
   constructor(
-    private readonly ledger: Pick<Ledger, 'status' | 'says' | 'update'>,
+    private readonly record: Pick<SyncRecord, 'status' | 'says' | 'update'>,
     private readonly log: Logger,
   ) {}
 
   /** Resolves when the holdings are stored, so that no engine acts on a decision that a crash would lose. */
   async update(situation: Situation): Promise<Holding[]> {
     const { cluster, sets, purposes } = situation;
-    const { status } = this.ledger;
+    const { status } = this.record;
     const versions = new Map(
       [cluster, ...sets, ...purposes.values()].map(({ metadata }) => [metadata.uid, Number(metadata.resourceVersion)]),
     );
     // When etcd is restored, a label or a confirmation that comes back from the past is nobody's decision.
     const isRestored = [...versions].some(([uid, version]) => version < (this.#versions.get(uid) ?? 0));
     const holdings = holdingsOf(situation, isRestored ? { ...status, holdings: [] } : status);
-    if (!this.ledger.says({ holdings })) await this.ledger.update({ holdings });
+    if (!this.record.says({ holdings })) await this.record.update({ holdings });
     this.#versions = versions;
 
     for (const { set, target, state, message } of holdings) {

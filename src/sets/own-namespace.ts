@@ -16,7 +16,7 @@ const ROLE = 'berth-cluster-namespace';
  * Makes the cluster's own namespace, Berth's rights in it, and the ResourceSync. False means not now: the namespace is
  * someone else's, or an earlier cluster's that is still being deleted.
  */
-export async function moveIn(cluster: Cluster, state: State): Promise<boolean> {
+export async function ensureOwnNamespace(cluster: Cluster, state: State): Promise<boolean> {
   const { cache, client, events } = state;
   const clusterRef = { namespace: cluster.metadata.namespace ?? '', name: cluster.metadata.name };
   const name = ownNamespace(clusterRef);
@@ -48,7 +48,7 @@ export async function moveIn(cluster: Cluster, state: State): Promise<boolean> {
 }
 
 /** Deletes the cluster's own namespace with all that is in it, if Berth made it. */
-export async function moveOut(cluster: NamespacedName, { cache, client }: State): Promise<void> {
+export async function deleteOwnNamespace(cluster: NamespacedName, { cache, client }: State): Promise<void> {
   const ref = { namespace: ownNamespace(cluster), name: cluster.name };
   const namespace = cache.of(Namespaces).get(ref.namespace);
   if (namespace && isOwn(namespace, cluster) && !isTerminating(namespace)) {

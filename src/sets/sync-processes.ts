@@ -4,7 +4,7 @@ import { Leases } from '../runtime/lease-record.ts';
 import type { Targets, Watch } from '../runtime/watch.ts';
 import { on } from '../runtime/watch.ts';
 
-export interface Volunteer {
+export interface SyncProcess {
   identity: string;
   expiresInMs: number;
 }
@@ -12,7 +12,7 @@ export interface Volunteer {
 const SyncLeases = named(Leases, { name: SYNC_NAME });
 
 /** The "berth sync" processes that are alive, by their Leases. One watch serves all clusters. */
-export class Volunteers {
+export class SyncProcesses {
   /** By namespace. Time is counted on our own clock, from when we saw the renewal. */
   readonly #held = new Map<string, { identity: string; expires: number }>();
 
@@ -31,7 +31,7 @@ export class Volunteers {
     });
   }
 
-  in(namespace: string): Volunteer | undefined {
+  in(namespace: string): SyncProcess | undefined {
     const { identity, expires = 0 } = this.#held.get(namespace) ?? {};
     const expiresInMs = expires - performance.now();
     if (identity && expiresInMs > 0) return { identity, expiresInMs };

@@ -15,11 +15,11 @@ import { HoldingsRecord } from './holdings-record.ts';
 import { type Situation, uninstallsOf } from './model/holdings.ts';
 import type { RenderedSet } from './model/render.ts';
 import type { Images } from './model/values.ts';
-import { moveIn, moveOut } from './own-namespace.ts';
+import { deleteOwnNamespace, ensureOwnNamespace } from './own-namespace.ts';
 import { PLAN_SECRET, publishPlan } from './plan-secret.ts';
 import { Renderer } from './renderer.ts';
-import type { Volunteers } from './sync-processes.ts';
-import { Ledger } from './sync-status.ts';
+import type { SyncProcesses } from './sync-processes.ts';
+import { SyncRecord } from './sync-record.ts';
 import { preserveForUnknownTenants, tenantSetsOf } from './tenants.ts';
 import { ACCESS_REFUSED, type Plan, UserCluster } from './user-cluster.ts';
 
@@ -29,49 +29,49 @@ const GIVE_BACK_MS = 5000;
 const PAUSED = { reason: 'Paused', message: 'The Cluster has the annotation openmcp.cloud/operation: ignore.' };
 const CONNECTING = { reason: 'Connecting', message: 'The cluster has not answered yet.' };
 
-export interface Fleet {
+export interface SyncContext {
   state: State;
-  volunteers: Volunteers;
+  syncProcesses: SyncProcesses;
   images?: Images;
   /** Changes a set for one cluster, in the same way each time. */
   tailor?: (set: ResourceSet, cluster: Cluster) => Promise<ResourceSet>;
   leading: AbortSignal;
 }
 
-/** One cluster of the fleet. Its methods call only the platform cluster; the user cluster is left to its engine. */
-export class Member {
-  readonly ledger: Ledger;
+/** One cluster that gets sets. Its methods call only the platform cluster; the user cluster is left to its engine. */
+export class SyncedCluster {
+  readonly record: SyncRecord;
   readonly #log: Logger;
   readonly #access: Access;
   readonly #holdings: HoldingsRecord;
   readonly #renderer: Renderer;
   readonly #userCluster: UserCluster;
   #atHome: { sets: RenderedSet[]; engine?: Engine; task?: Task } = { sets: [] };
-  #farewell: { task: Task; endedAt?: number } | undefined;
+  #guardRemoval: { task: Task; endedAt?: number } | undefined;
 
   constructor(
     private readonly ref: NamespacedName,
-    private readonly fleet: Fleet,
+    private readonly context: SyncContext,
     private readonly wake: () => void,
   ) {
-    const { state, leading } = fleet;
+    const { state, leading } = context;
     this.#log = state.log.child({ cluster: keyOf(ref) });
-    this.ledger = new Ledger(state.client, state.cache.of(ResourceSyncs), ref);
+    this.record = new SyncRecord(state.client, state.cache.of(ResourceSyncs), ref);
     this.#access = new Access(ref, state);
-    this.#holdings = new HoldingsRecord(this.ledger, this.#log);
+    this.#holdings = new HoldingsRecord(this.record, this.#log);
     this.#renderer = new Renderer(state);
-    this.#userCluster = new UserCluster(this.ledger.book('userCluster', FLEET), this.#log, leading, (entry) =>
-      this.ledger.isInAnother(entry),
+    this.#userCluster = new UserCluster(this.record.store('userCluster', FLEET), this.#log, leading, (entry) =>
+      this.record.isInAnother(entry),
     );
   }
 
   async sync(situation: Situation): Promise<Outcome> {
-    const { state, tailor } = this.fleet;
+    const { state, tailor } = this.context;
     const { cluster } = situation;
     if (!isPaused(cluster)) await state.cache.addFinalizer(Clusters, cluster, SYNC_FINALIZER);
-    if (!(await moveIn(cluster, state))) return this.stop().then(() => undefined);
+    if (!(await ensureOwnNamespace(cluster, state))) return this.stop().then(() => undefined);
 
-    await preserveForUnknownTenants(cluster, this.ledger.status, state);
+    await preserveForUnknownTenants(cluster, this.record.status, state);
     const holdings = await this.#holdings.update(situation);
     const installed = new Set(holdings.flatMap(({ set, state }) => (state === 'Installed' ? set : [])));
     const sets = situation.sets.filter(({ metadata }) => installed.has(metadata.name));
@@ -79,38 +79,38 @@ export class Member {
     const { plan, atHome, againAfterMs } = await this.#plan(cluster, tailored, uninstallsOf(holdings, situation.sets));
     await this.#syncOwnNamespace(atHome);
     const leaseEndsInMs = await this.#syncUserCluster(plan);
-    const renewInMs = await this.#access.renewIf(this.ledger.status?.userCluster?.blocked?.reason === ACCESS_REFUSED);
+    const renewInMs = await this.#access.renewIf(this.record.status?.userCluster?.blocked?.reason === ACCESS_REFUSED);
     return after(Math.min(againAfterMs, leaseEndsInMs, renewInMs));
   }
 
   /** Lets go of a Cluster that is being deleted, within seconds whatever its state. Its own namespace stays for now. */
   async release(cluster: Cluster): Promise<Outcome> {
-    const { state, leading } = this.fleet;
+    const { state, leading } = this.context;
     await this.#stopEngines();
-    const { status } = this.ledger;
-    if (status) await this.ledger.update({ phase: 'Terminating' });
+    const { status } = this.record;
+    if (status) await this.record.update({ phase: 'Terminating' });
     if (!hasFinalizer(cluster, SYNC_FINALIZER)) return undefined;
-    if (!status) await moveOut(this.ref, state);
+    if (!status) await deleteOwnNamespace(this.ref, state);
 
     const inventory = status?.userCluster?.inventory ?? [];
-    this.#farewell ??= {
+    this.#guardRemoval ??= {
       task: new Task(leading, async (signal) => {
         const occurrence = await removeGuard(inventory, this.#access, signal);
         if (inventory.length > 0) state.events.record(cluster, occurrence);
-        if (this.#farewell) this.#farewell.endedAt = performance.now();
+        if (this.#guardRemoval) this.#guardRemoval.endedAt = performance.now();
         this.wake();
       }),
     };
-    if (this.#farewell.endedAt === undefined) return undefined;
+    if (this.#guardRemoval.endedAt === undefined) return undefined;
     await this.#access.giveBack();
-    const againAfterMs = this.#farewell.endedAt + GIVE_BACK_MS - performance.now();
+    const againAfterMs = this.#guardRemoval.endedAt + GIVE_BACK_MS - performance.now();
     if (this.#access.isFiled && againAfterMs > 0) return { againAfterMs };
     await state.cache.removeFinalizer(Clusters, cluster, SYNC_FINALIZER);
     return undefined;
   }
 
   async stop(): Promise<void> {
-    await Promise.all([this.#stopEngines(), this.#farewell?.task.stop()]);
+    await Promise.all([this.#stopEngines(), this.#guardRemoval?.task.stop()]);
   }
 
   /** `plan` is undefined when nothing is to be in the user cluster and nothing is left there; `atHome` when paused. */
@@ -120,20 +120,20 @@ export class Member {
     uninstalls: RenderedSet[],
   ): Promise<{ plan?: Plan; atHome?: RenderedSet[]; againAfterMs: number }> {
     if (isPaused(cluster)) return { plan: { blocked: PAUSED }, againAfterMs: Infinity };
-    const hasLeftovers = Boolean(this.ledger.status?.userCluster?.inventory?.length);
-    const hasTenants = tenantSetsOf(keyOf(this.ref), this.fleet.state).length > 0;
+    const hasLeftovers = Boolean(this.record.status?.userCluster?.inventory?.length);
+    const hasTenants = tenantSetsOf(keyOf(this.ref), this.context.state).length > 0;
     const needsAccess = hasLeftovers || hasTenants || sets.some(({ spec }) => spec.target === 'UserCluster');
     await (needsAccess ? this.#access.file() : this.#access.giveBack());
     const granted = needsAccess ? await this.#access.granted() : undefined;
     const connection = granted && 'connection' in granted ? granted.connection : undefined;
 
     const due = sets.filter(({ spec }) => connection || spec.target === 'ClusterNamespace');
-    const facts = { cluster, images: this.fleet.images, ca: connection?.ca };
+    const facts = { cluster, images: this.context.images, ca: connection?.ca };
     const { sets: rendered, againAfterMs } = await this.#renderer.render(due, facts);
-    const inCluster = forTarget('UserCluster', [...rendered, ...uninstalls], this.ledger.status?.clusterNamespace);
-    const atHome = forTarget('ClusterNamespace', [...rendered, ...uninstalls], this.ledger.status?.userCluster);
+    const inCluster = forTarget('UserCluster', [...rendered, ...uninstalls], this.record.status?.clusterNamespace);
+    const atHome = forTarget('ClusterNamespace', [...rendered, ...uninstalls], this.record.status?.userCluster);
     // Read after the last wait, so that a request that has left meanwhile gets no namespace.
-    inCluster.push(...tenantSetsOf(keyOf(this.ref), this.fleet.state));
+    inCluster.push(...tenantSetsOf(keyOf(this.ref), this.context.state));
     return {
       plan: granted && ('blocked' in granted ? granted : { ...granted, sets: inCluster }),
       atHome,
@@ -142,46 +142,46 @@ export class Member {
   }
 
   async #syncOwnNamespace(sets: RenderedSet[] | undefined): Promise<void> {
-    const book = this.ledger.book('clusterNamespace');
+    const store = this.record.store('clusterNamespace');
     if (!sets) return this.#stopAtHome();
-    if (sets.length === 0 && !this.ledger.status?.clusterNamespace) return;
+    if (sets.length === 0 && !this.record.status?.clusterNamespace) return;
     const home = this.#atHome;
     home.sets = sets;
-    home.task ??= new Task(this.fleet.leading, (signal) => {
-      const site = { client: this.fleet.state.client, confinedTo: this.ledger.ref.namespace, log: this.#log };
-      home.engine = new Engine(site, () => home.sets, book, signal);
+    home.task ??= new Task(this.context.leading, (signal) => {
+      const destination = { client: this.context.state.client, confinedTo: this.record.ref.namespace, log: this.#log };
+      home.engine = new Engine(destination, () => home.sets, store, signal);
       return home.engine.run();
     });
     home.engine?.wake();
   }
 
   /**
-   * Follows the plan, or hands it to a "berth sync" process. `status.syncedBy` is the baton: the fleet passes it on only
+   * Follows the plan, or hands it to a "berth sync" process. `status.syncedBy` says who writes: "berth run" hands it over only
    * after it has stopped, and takes it back only when the Lease is free. Returns when to look at the Lease again.
    */
   async #syncUserCluster(plan: Plan | undefined): Promise<number> {
-    const { state, volunteers } = this.fleet;
-    const { namespace } = this.ledger.ref;
-    const { syncedBy = FLEET } = this.ledger.status ?? {};
-    if (syncedBy !== FLEET && !volunteers.in(namespace)) await volunteers.refresh(namespace);
-    const volunteer = plan && volunteers.in(namespace);
-    if (plan && volunteer) {
+    const { state, syncProcesses } = this.context;
+    const { namespace } = this.record.ref;
+    const { syncedBy = FLEET } = this.record.status ?? {};
+    if (syncedBy !== FLEET && !syncProcesses.in(namespace)) await syncProcesses.refresh(namespace);
+    const dedicated = plan && syncProcesses.in(namespace);
+    if (plan && dedicated) {
       await publishPlan(plan, namespace, state);
       await this.#userCluster.stop();
-      if (syncedBy === FLEET) await this.ledger.update({ syncedBy: volunteer.identity });
-      return volunteer.expiresInMs;
+      if (syncedBy === FLEET) await this.record.update({ syncedBy: dedicated.identity });
+      return dedicated.expiresInMs;
     }
     if (syncedBy !== FLEET) await state.client.delete(Secrets, { namespace, name: PLAN_SECRET });
-    // A process has taken the baton meanwhile. That change wakes the fleet again.
-    if ((this.ledger.status?.syncedBy ?? FLEET) !== syncedBy) return Infinity;
+    // A process has taken the cluster over meanwhile. That change leads to another reconcile.
+    if ((this.record.status?.syncedBy ?? FLEET) !== syncedBy) return Infinity;
     if (plan) {
       const starting = { blocked: 'blocked' in plan ? plan.blocked : CONNECTING };
-      const userCluster = this.ledger.status?.userCluster ?? starting;
-      await this.ledger.update({ syncedBy: FLEET, userCluster });
+      const userCluster = this.record.status?.userCluster ?? starting;
+      await this.record.update({ syncedBy: FLEET, userCluster });
       await this.#userCluster.follow(plan);
     } else {
       await this.#userCluster.stop();
-      if (this.ledger.status?.userCluster) await this.ledger.update({ syncedBy: FLEET, userCluster: undefined });
+      if (this.record.status?.userCluster) await this.record.update({ syncedBy: FLEET, userCluster: undefined });
     }
     return Infinity;
   }

@@ -8,8 +8,8 @@ import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import { retrying, Task } from '../runtime/task.ts';
-import { type Book, Engine } from './engine/engine.ts';
-import type { Site } from './engine/watches.ts';
+import { Engine, type StatusStore } from './engine/engine.ts';
+import type { Destination } from './engine/watches.ts';
 import { guardSet, NO_GUARD } from './model/guard.ts';
 import type { RenderedSet } from './model/render.ts';
 import { ShippedControllers } from './shipped/controllers.ts';
@@ -40,17 +40,17 @@ export class UserCluster {
   #controllers: ShippedControllers | undefined;
 
   constructor(
-    private readonly book: Book,
+    private readonly store: StatusStore,
     private readonly log: Logger,
     private readonly signal: AbortSignal,
-    private readonly isAnothers?: Site['isAnothers'],
+    private readonly isAnothers?: Destination['isAnothers'],
   ) {}
 
   /** Never waits for the cluster. */
   async follow(plan: Plan): Promise<void> {
     if ('blocked' in plan) {
       await this.stop();
-      return this.book.write({ ...this.book.read(), blocked: plan.blocked });
+      return this.store.write({ ...this.store.read(), blocked: plan.blocked });
     }
     const { sets, connection } = plan;
     // A new token needs no new connections.
@@ -98,8 +98,8 @@ export class UserCluster {
     const onTrouble = (): void => resting.abort();
     const stopListening = onAbort(signal, onTrouble);
     const session = new Task(signal, (inSession) => {
-      const site = { client, log: this.log, isAnothers: this.isAnothers, onTrouble };
-      this.#engine = new Engine(site, sets, this.book, inSession);
+      const destination = { client, log: this.log, isAnothers: this.isAnothers, onTrouble };
+      this.#engine = new Engine(destination, sets, this.store, inSession);
       this.#controllers = new ShippedControllers({ client, connection, log: this.log }, inSession);
       this.#controllers.follow(this.#sets);
       return this.#engine.run();
@@ -122,9 +122,9 @@ export class UserCluster {
   async #reportOutage(error: unknown): Promise<void> {
     const isRefused = hasStatus(error, 401, 403) || OTHER_AUTHORITY.test(messageOf(error));
     const blocked = { reason: isRefused ? ACCESS_REFUSED : 'Unreachable', message: messageOf(error) };
-    if (this.book.read()?.blocked?.reason === blocked.reason) return;
+    if (this.store.read()?.blocked?.reason === blocked.reason) return;
     this.log.warn({ error: blocked.message }, 'Cannot sync the cluster; will retry');
-    await this.book.write({ ...this.book.read(), blocked }).catch((err: unknown) => {
+    await this.store.write({ ...this.store.read(), blocked }).catch((err: unknown) => {
       this.log.debug({ err }, 'Cannot report the outage; will retry');
     });
   }

@@ -24,7 +24,7 @@ interface Attempt {
 }
 
 /**
- * Runs calls in the background, one at a time for each id, and remembers how they ended. A pass therefore never waits
+ * Runs calls in the background, one at a time for each id, and remembers how they ended. A reconcile therefore never waits
  * for the cluster: a call that hangs or keeps failing delays no other object.
  */
 export class Attempts {

@@ -4,15 +4,15 @@ import type { RenderedSet } from '../model/render.ts';
 import { BUSY } from './attempts.ts';
 import { type Address, idOf } from './identity.ts';
 import type { Leftovers } from './leftovers.ts';
-import type { Tally } from './set-result.ts';
+import type { SetResult } from './set-result.ts';
 
-/** What a pass lends to the step that deals with the objects which no set wants. */
+/** What a reconcile lends to the step that deals with the objects which no set wants. */
 export interface Departures {
   sets: ReadonlyMap<string, RenderedSet>;
   /** The next inventory, by id. */
   inventory: Map<string, InventoryEntry>;
   leftovers: Leftovers;
-  tally(set: string): Tally;
+  resultOf(set: string): SetResult;
 }
 
 /**
@@ -24,26 +24,26 @@ export function isLeftBehind(entry: InventoryEntry, set: RenderedSet | undefined
   return entry.leftBehind === true && (!set.uninstall || entry.origin === 'Unknown');
 }
 
-export function leaveBehind(entry: InventoryEntry, { inventory, leftovers, tally }: Departures): void {
+export function leaveBehind(entry: InventoryEntry, { inventory, leftovers, resultOf }: Departures): void {
   const progress = leftovers.leave(entry);
   if (progress.state === 'done') inventory.delete(idOf(entry));
   else inventory.set(idOf(entry), { ...entry, keep: true, leftBehind: true });
-  if (progress.state === 'failed') tally(entry.set).note(entry, progress);
+  if (progress.state === 'failed') resultOf(entry.set).note(entry, progress);
 }
 
 /** `staying` are the objects that no Namespace or CRD may take with it. */
 export function pruneInStages(leaving: InventoryEntry[], staying: Address[], departures: Departures): void {
-  const { sets, inventory, leftovers, tally } = departures;
+  const { sets, inventory, leftovers, resultOf } = departures;
   const adopted = leaving.filter(({ origin }) => origin === 'Adopted');
   const others = leaving.filter(({ origin }) => origin !== 'Adopted');
   const inhabitants = [...staying, ...adopted];
   // What replaces an object is applied first. A controller outlives the objects whose finalizers it must remove.
-  const blocked = new Set(leaving.map(({ set }) => set).filter((set) => !tally(set).isApplied));
+  const blocked = new Set(leaving.map(({ set }) => set).filter((set) => !resultOf(set).isApplied));
   // An adopted object is let go last, so that it keeps its Namespace and its CRD until those have been let go.
   for (const stage of [...inStages(others, (entry) => entry).reverse(), adopted]) {
     const waiting = new Set(blocked);
     for (const entry of stage) {
-      const [set, count] = [sets.get(entry.set), tally(entry.set)];
+      const [set, count] = [sets.get(entry.set), resultOf(entry.set)];
       const progress = !set || waiting.has(entry.set) ? undefined : leftovers.remove(entry, set, inhabitants);
       if (progress?.state === 'done') {
         inventory.delete(idOf(entry));

@@ -1,6 +1,6 @@
 import { keyOf } from '../../api/meta.ts';
 import { type InventoryEntry, SyncLabel } from '../../api/resource-sync.ts';
-import type { Line } from '../../apply/object-client.ts';
+import type { ObjectClient } from '../../apply/object-client.ts';
 import type { CallOptions } from '../../kube/transport.ts';
 import type { RenderedSet } from '../model/render.ts';
 import { type Attempts, DONE, type Progress } from './attempts.ts';
@@ -8,7 +8,7 @@ import { type Address, idOf, nameOf } from './identity.ts';
 import { isKept, letGo, prune, reasonToKeep, stillLabelled, unguard } from './pruning.ts';
 import { findApplied } from './strays.ts';
 import { reasonToStay } from './taken-nodes.ts';
-import type { Site, Watches } from './watches.ts';
+import type { Destination, Watches } from './watches.ts';
 
 const STAYS: Progress = { state: 'held', message: 'is left behind' };
 
@@ -20,25 +20,25 @@ export interface Calls {
   call(work: () => Promise<Progress | undefined>, confidential: boolean): Promise<Progress | undefined>;
 }
 
-/** The objects at one site that no set wants. Every method answers at once from memory, and starts the calls that are due. */
+/** The objects at one destination that no set wants. Every method answers at once from memory, and starts the calls that are due. */
 export class Leftovers {
   readonly #unguarded = new Set<string>();
   #searches = 0;
   #strays: InventoryEntry[] = [];
 
   constructor(
-    private readonly site: Site,
+    private readonly destination: Destination,
     private readonly calls: Calls,
   ) {}
 
   /** For an object that has left `set`. A Namespace or CRD that would take one of `inhabitants` with it is only let go. */
   remove(entry: InventoryEntry, set: RenderedSet, inhabitants: readonly Address[]): Progress {
-    const { client, log } = this.site;
-    return this.#attempt(entry, `prune ${entry.uid} ${isKept(entry, set)} ${set.prune}`, async (line) => {
-      const stay = await reasonToStay(entry, client, line.options);
+    const { client, log } = this.destination;
+    return this.#attempt(entry, `prune ${entry.uid} ${isKept(entry, set)} ${set.prune}`, async (api) => {
+      const stay = await reasonToStay(entry, client, api.options);
       if (stay) return { state: 'waiting', message: stay };
-      const reason = await reasonToKeep(line, entry, set, inhabitants);
-      const progress = await (reason ? letGo(line, entry) : prune(line, entry, set));
+      const reason = await reasonToKeep(api, entry, set, inhabitants);
+      const progress = await (reason ? letGo(api, entry) : prune(api, entry, set));
       if (progress === DONE) log.info({ set: entry.set, object: nameOf(entry), reason }, reason ? 'Let go' : 'Pruned');
       return progress;
     });
@@ -50,14 +50,14 @@ export class Leftovers {
     const live = 'informer' in watch ? watch.informer.get(keyOf(entry)) : undefined;
     const { uid, labels } = live?.metadata ?? {};
     if (live && uid === (entry.uid ?? uid) && !labels?.[SyncLabel.required]) return STAYS;
-    return this.#attempt(entry, `leave ${entry.uid} ${live?.metadata.resourceVersion}`, (line) =>
-      this.#unguard(line, entry),
+    return this.#attempt(entry, `leave ${entry.uid} ${live?.metadata.resourceVersion}`, (api) =>
+      this.#unguard(api, entry),
     );
   }
 
   /** Objects that sync has applied and that the inventory lacks, as far as the search has found them. */
   strays(isAccountedFor: (entry: InventoryEntry) => boolean): InventoryEntry[] {
-    const { client, confinedTo, isAnothers } = this.site;
+    const { client, confinedTo, isAnothers } = this.destination;
     const { attempts, options, call } = this.calls;
     // A cluster's own namespace lies in the same etcd as its inventory.
     if (confinedTo) return [];
@@ -74,24 +74,24 @@ export class Leftovers {
     this.#searches++;
   }
 
-  /** Ends a pass. */
+  /** Ends a reconcile. */
   sweep(isWanted: (id: string) => boolean): void {
     for (const id of this.#unguarded) if (isWanted(id)) this.#unguarded.delete(id);
   }
 
-  async #unguard(line: Line, entry: InventoryEntry): Promise<Progress> {
+  async #unguard(api: ObjectClient, entry: InventoryEntry): Promise<Progress> {
     const id = idOf(entry);
-    const live = this.site.isAnothers?.(entry) ? undefined : await stillLabelled(line, entry);
+    const live = this.destination.isAnothers?.(entry) ? undefined : await stillLabelled(api, entry);
     if (live && !live.metadata.labels?.[SyncLabel.required]) return STAYS;
     // If the label has come back, another landscape syncs the object.
     if (this.#unguarded.delete(id) || !live) return DONE;
-    await unguard(line, live);
+    await unguard(api, live);
     this.#unguarded.add(id);
     return STAYS;
   }
 
-  #attempt(entry: InventoryEntry, version: string, work: (line: Line) => Promise<Progress>): Progress {
-    const { client, confinedTo } = this.site;
+  #attempt(entry: InventoryEntry, version: string, work: (api: ObjectClient) => Promise<Progress>): Progress {
+    const { client, confinedTo } = this.destination;
     const { watches, attempts, options, call } = this.calls;
     // The inventory can be written by a process with fewer rights than this one.
     if (confinedTo && entry.namespace !== confinedTo) return DONE;

@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { isTerminating, type KubeObject, keyOf } from '../../api/meta.ts';
 import { type InventoryEntry, NOT_CREATED_BY_BERTH } from '../../api/resource-sync.ts';
 import { hasNameClash, isUsable } from '../../apply/health.ts';
-import type { Line } from '../../apply/object-client.ts';
+import type { ObjectClient } from '../../apply/object-client.ts';
 import { pause } from '../../kube/abort.ts';
 import { hasStatus } from '../../kube/errors.ts';
 import type { CallOptions } from '../../kube/transport.ts';
@@ -15,7 +15,7 @@ import { Leftovers } from './leftovers.ts';
 import { originOf, type Provenance } from './origin.ts';
 import { beingDeleted } from './pruning.ts';
 import { explainRefusal } from './refusals.ts';
-import { CALL_MS, type Site, type Watch, Watches } from './watches.ts';
+import { CALL_MS, type Destination, type Watch, Watches } from './watches.ts';
 import { bodyOf, create, makeWay, update } from './writes.ts';
 
 const CALLS_AT_ONCE = 8;
@@ -46,7 +46,7 @@ interface Applied {
   result: string;
 }
 
-/** The objects that the sets want at one site. Every method answers at once from memory, and starts the calls that are due. */
+/** The objects that the sets want at one destination. Every method answers at once from memory, and starts the calls that are due. */
 export class ManagedObjects {
   readonly leftovers: Leftovers;
   readonly #attempts: Attempts;
@@ -60,14 +60,14 @@ export class ManagedObjects {
   readonly #paidUntil = new Map<string, number>();
 
   constructor(
-    private readonly site: Site,
+    private readonly destination: Destination,
     wake: () => void,
     private readonly signal: AbortSignal,
   ) {
     this.#attempts = new Attempts(wake);
-    this.#watches = new Watches(site, this.#attempts, wake, signal);
+    this.#watches = new Watches(destination, this.#attempts, wake, signal);
     this.#options = { signal, timeoutMs: CALL_MS };
-    this.leftovers = new Leftovers(site, {
+    this.leftovers = new Leftovers(destination, {
       watches: this.#watches,
       attempts: this.#attempts,
       options: this.#options,
@@ -81,7 +81,7 @@ export class ManagedObjects {
 
   place(set: RenderedSet, rendered: RenderedObject): Wanted | Unplaced {
     const { apiVersion, kind, metadata } = rendered.object;
-    const { confinedTo } = this.site;
+    const { confinedTo } = this.destination;
     const global = { apiVersion, kind, name: metadata.name };
     const namespaced = { ...global, namespace: metadata.namespace || (confinedTo ?? 'default') };
     const watch: Watch | Progress =
@@ -129,7 +129,7 @@ export class ManagedObjects {
     });
   }
 
-  /** Ends a pass: what it did not ask about is no longer watched, retried or remembered. */
+  /** Ends a reconcile: what it did not ask about is no longer watched, retried or remembered. */
   sweep(isWanted: (id: string) => boolean): void {
     this.#watches.sweep();
     this.#attempts.sweep();
@@ -146,30 +146,30 @@ export class ManagedObjects {
 
   async #write(wanted: Wanted, known: Provenance, confidential: boolean): Promise<Progress | undefined> {
     const { object, set, address, watch } = wanted;
-    const line = { client: this.site.client, kind: watch.kind, options: this.#options };
+    const api = { client: this.destination.client, kind: watch.kind, options: this.#options };
     const body = bodyOf(object, address.namespace, set);
-    if (!known.uid) return this.#create(wanted, line, body);
+    if (!known.uid) return this.#create(wanted, api, body);
 
     const seen = this.live(wanted, known);
     if (!seen || !known.origin) {
-      const live = await line.client.get(line.kind, address, line.options);
+      const live = await api.client.get(api.kind, address, api.options);
       if (live?.metadata.uid !== known.uid || !known.origin) return this.#identify(wanted, live, known);
     }
     try {
-      const result = await update(line, body, known, set);
+      const result = await update(api, body, known, set);
       if (result) this.#remember(wanted, result, seen);
     } catch (error) {
-      await makeWay(line, body, error, { ...known, set, confidential });
-      this.site.log.info(about(wanted), 'Deleted, to be created again with another immutable field');
+      await makeWay(api, body, error, { ...known, set, confidential });
+      this.destination.log.info(about(wanted), 'Deleted, to be created again with another immutable field');
       await watch.informer.refresh(address, this.#options);
     }
     return undefined;
   }
 
-  async #create(wanted: Wanted, line: Line, body: KubeObject): Promise<Progress | undefined> {
-    const hold = await reasonToHold(wanted.object, line.client, line.options);
+  async #create(wanted: Wanted, api: ObjectClient, body: KubeObject): Promise<Progress | undefined> {
+    const hold = await reasonToHold(wanted.object, api.client, api.options);
     if (hold) return { state: 'held', message: hold };
-    const outcome = await create(line, body);
+    const outcome = await create(api, body);
     if ('exists' in outcome) return this.#identify(wanted, outcome.exists, {});
     this.#found.set(wanted.id, { uid: outcome.created.metadata.uid, origin: 'Created' });
     this.#remember(wanted, outcome.created, undefined);
@@ -187,14 +187,14 @@ export class ManagedObjects {
   #remember(wanted: Wanted, result: KubeObject, seen: KubeObject | undefined): void {
     const drifted = this.wasApplied(wanted) && result.metadata.resourceVersion !== seen?.metadata.resourceVersion;
     if (drifted) countRepair('resource-set');
-    this.site.log[drifted ? 'info' : 'debug'](about(wanted), drifted ? 'Repaired' : 'Applied');
+    this.destination.log[drifted ? 'info' : 'debug'](about(wanted), drifted ? 'Repaired' : 'Applied');
     this.#applied.set(wanted.id, { sent: versionOf(wanted), result: digestOf(result) });
     wanted.watch.informer.absorb(result);
   }
 
   #call(work: () => Promise<Progress | undefined>, confidential: boolean): Promise<Progress | undefined> {
     return this.#limit(work).catch((error: unknown) => {
-      if (hasStatus(error, 401, 403)) this.site.onTrouble?.();
+      if (hasStatus(error, 401, 403)) this.destination.onTrouble?.();
       return { state: 'failed', message: explainRefusal(error, confidential) };
     });
   }

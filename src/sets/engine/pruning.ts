@@ -3,7 +3,7 @@ import { KEPT_KINDS } from '../../api/resource-set.ts';
 import { type InventoryEntry, SYNC_NAME, SyncLabel } from '../../api/resource-sync.ts';
 import { VolumeClaims } from '../../api/storage.ts';
 import { managersOf } from '../../apply/managed-fields.ts';
-import type { Line } from '../../apply/object-client.ts';
+import type { ObjectClient } from '../../apply/object-client.ts';
 import type { RenderedSet } from '../model/render.ts';
 import { DONE, IN_DOUBT, type Progress } from './attempts.ts';
 import type { Address } from './identity.ts';
@@ -16,7 +16,7 @@ export function isKept(head: Pick<Address, 'apiVersion' | 'kind'>, set: Rendered
 
 /** Why an object that has left its set is let go, and not deleted. `inhabitants` are the objects that must stay. */
 export async function reasonToKeep(
-  line: Line,
+  api: ObjectClient,
   entry: InventoryEntry,
   set: RenderedSet,
   inhabitants: readonly Address[],
@@ -24,15 +24,15 @@ export async function reasonToKeep(
   if (entry.origin === 'Adopted') return 'it existed before the set';
   if (isKept(entry, set)) return 'spec.prune does not name its kind';
   if (set.strict) return undefined;
-  if (await holdsAny(line, entry, inhabitants)) return 'it holds objects that stay';
+  if (await holdsAny(api, entry, inhabitants)) return 'it holds objects that stay';
   if (builtInKind(entry) !== 'Namespace' || !isKept(VolumeClaims, set)) return undefined;
-  const { items } = await line.client.list(VolumeClaims, { ...line.options, namespace: entry.name });
+  const { items } = await api.client.list(VolumeClaims, { ...api.options, namespace: entry.name });
   return items.length > 0 ? 'it holds PersistentVolumeClaims, and spec.prune does not name that kind' : undefined;
 }
 
 /** Deletes the object that the entry names if Berth made it, and no other of that name. */
 export async function prune(
-  { client, kind, options }: Line,
+  { client, kind, options }: ObjectClient,
   entry: InventoryEntry,
   set?: RenderedSet,
 ): Promise<Progress> {
@@ -47,7 +47,7 @@ export async function prune(
 }
 
 /** Takes Berth's labels off. An adopted object also loses Berth as a manager, so it is never taken for one of Berth's. */
-export async function letGo({ client, kind, options }: Line, entry: InventoryEntry): Promise<Progress> {
+export async function letGo({ client, kind, options }: ObjectClient, entry: InventoryEntry): Promise<Progress> {
   const live = await client.get(kind, entry, options);
   if (!live || !isListedBy(entry, live)) return DONE;
   const { uid, resourceVersion } = live.metadata;
@@ -61,14 +61,14 @@ export async function letGo({ client, kind, options }: Line, entry: InventoryEnt
 
 /** The object that the entry names, unless it is gone or someone has taken Berth's label off. */
 export async function stillLabelled(
-  { client, kind, options }: Line,
+  { client, kind, options }: ObjectClient,
   entry: InventoryEntry,
 ): Promise<KubeObject | undefined> {
   const live = await client.get(kind, entry, options);
   return live && isListedBy(entry, live) && live.metadata.labels?.[SyncLabel.set] ? live : undefined;
 }
 
-export async function unguard({ client, kind, options }: Line, { metadata }: KubeObject): Promise<void> {
+export async function unguard({ client, kind, options }: ObjectClient, { metadata }: KubeObject): Promise<void> {
   await client.patch(
     kind,
     metadata,
@@ -85,11 +85,11 @@ export function beingDeleted({ metadata: { finalizers } }: KubeObject): Progress
 }
 
 /** Whether one of `objects` would vanish with this Namespace or CRD. */
-async function holdsAny(line: Line, container: Address, objects: readonly Address[]): Promise<boolean> {
+async function holdsAny(api: ObjectClient, container: Address, objects: readonly Address[]): Promise<boolean> {
   const kind = builtInKind(container);
   if (kind === 'Namespace') return objects.some(({ namespace }) => namespace === container.name);
   if (kind !== 'CustomResourceDefinition') return false;
-  const crd = await line.client.get(line.kind, container, line.options);
+  const crd = await api.client.get(api.kind, container, api.options);
   const spec = (crd as { spec?: { group: string; names: { kind: string } } } | undefined)?.spec;
   return objects.some((object) => groupOf(object) === spec?.group && object.kind === spec.names.kind);
 }

@@ -1,6 +1,6 @@
 import { builtInKind } from '../../api/meta.ts';
 import { type InventoryEntry, NOT_CREATED_BY_BERTH, type TargetStatus } from '../../api/resource-sync.ts';
-import { ailmentOf } from '../../apply/health.ts';
+import { whyUnhealthy } from '../../apply/health.ts';
 import { cycleThrough, inDependencyOrder, inStages } from '../model/order.ts';
 import type { RenderedSet } from '../model/render.ts';
 import { BUSY } from './attempts.ts';
@@ -9,7 +9,7 @@ import { type Departures, isLeftBehind, leaveBehind, pruneInStages } from './dep
 import { idOf, nameOf } from './identity.ts';
 import type { ManagedObjects, Unplaced, Wanted } from './objects.ts';
 import { isKept } from './pruning.ts';
-import { Tally } from './set-result.ts';
+import { SetResult } from './set-result.ts';
 
 export interface Result {
   status: TargetStatus;
@@ -23,13 +23,13 @@ type Clearance = 'all' | 'known' | 'repairs';
 
 /**
  * One look at everything: the sets, the recorded inventory and the watched objects. It starts the calls that are due
- * and never waits for one. Whatever then changes leads to another pass.
+ * and never waits for one. Whatever then changes leads to another reconcile.
  */
-export class Pass {
+export class Reconciliation {
   readonly #sets: Map<string, RenderedSet>;
   readonly #recorded: Map<string, InventoryEntry>;
   readonly #inventory: Map<string, InventoryEntry>;
-  readonly #tallies = new Map<string, Tally>();
+  readonly #results = new Map<string, SetResult>();
   #awaitsRecord = false;
 
   constructor(
@@ -40,7 +40,7 @@ export class Pass {
     this.#sets = new Map(sets.map((set) => [set.name, set]));
     this.#recorded = new Map(recorded.map((entry) => [idOf(entry), entry]));
     this.#inventory = new Map(this.#recorded);
-    for (const set of sets) this.#tallies.set(set.name, new Tally(set.name, set));
+    for (const set of sets) this.#results.set(set.name, new SetResult(set.name, set));
   }
 
   run(): Result {
@@ -56,35 +56,35 @@ export class Pass {
     this.#pruneAllBut(claimed, all);
     this.#listStrays(claimed);
     this.objects.sweep((id) => claimed.has(id));
-    return this.#result();
+    return this.#outcome();
   }
 
   #applySet(set: RenderedSet, items: (Wanted | Unplaced)[], owners: ReadonlyMap<string, RenderedSet>): void {
-    const tally = this.#tally(set.name);
-    const clearance = this.#clearance(set, tally);
+    const result = this.#resultOf(set.name);
+    const clearance = this.#clearance(set, result);
     const seen = new Set<string>();
     for (const stage of inStages(items, (item) => item.object)) {
-      if (set.strict && (tally.busy || !tally.isInPlace)) return;
-      const isItsTurn = clearance !== 'repairs' && !tally.settling;
+      if (set.strict && (result.busy || !result.isInPlace)) return;
+      const isItsTurn = clearance !== 'repairs' && !result.settling;
       for (const item of stage) {
         if (!('id' in item)) {
           // Its CRD may be in a stage or a set that is still under way.
-          if (clearance === 'all') tally.note(item.address, isItsTurn ? item.progress : BUSY);
+          if (clearance === 'all') result.note(item.address, isItsTurn ? item.progress : BUSY);
         } else if (set.strict && owners.get(item.id) !== set) {
-          tally.note(item.address, { state: 'failed', message: NOT_CREATED_BY_BERTH });
+          result.note(item.address, { state: 'failed', message: NOT_CREATED_BY_BERTH });
         } else if (owners.get(item.id) !== set || seen.has(item.id)) {
           const rival = owners.get(item.id)?.name;
           const message = rival === set.name ? 'is in the set twice' : `is also in set ${rival}, which keeps it`;
-          tally.note(item.address, { state: 'failed', message });
+          result.note(item.address, { state: 'failed', message });
         } else {
           seen.add(item.id);
-          if (clearance === 'all' || this.#recorded.has(item.id)) this.#applyObject(item, isItsTurn, tally);
+          if (clearance === 'all' || this.#recorded.has(item.id)) this.#applyObject(item, isItsTurn, result);
         }
       }
     }
   }
 
-  #applyObject(wanted: Wanted, isItsTurn: boolean, tally: Tally): void {
+  #applyObject(wanted: Wanted, isItsTurn: boolean, result: SetResult): void {
     const { id, set, address } = wanted;
     const recorded = this.#recorded.get(id);
     const known = this.objects.provenanceOf(wanted, recorded);
@@ -98,27 +98,27 @@ export class Pass {
     this.#awaitsRecord ||= !isRecorded;
     const isRepair = this.objects.wasApplied(wanted) && builtInKind(address) !== 'CustomResourceDefinition';
     const progress = isRecorded && (isItsTurn || isRepair) ? this.objects.ensure(wanted, known) : BUSY;
-    tally.note(address, progress, isRepair);
+    result.note(address, progress, isRepair);
 
     const live = this.objects.live(wanted, known);
-    const ailment = live && ailmentOf(live);
-    if (ailment) tally.unhealthy.push(`${nameOf(address)} ${ailment}`);
+    const why = live && whyUnhealthy(live);
+    if (why) result.unhealthy.push(`${nameOf(address)} ${why}`);
   }
 
-  #clearance({ name, dependsOn = [] }: RenderedSet, tally: Tally): Clearance {
+  #clearance({ name, dependsOn = [] }: RenderedSet, result: SetResult): Clearance {
     const cycle = cycleThrough(name, (other) => this.#sets.get(other)?.dependsOn ?? []);
     if (cycle) {
-      tally.failures.push(`spec.dependsOn is a cycle: ${cycle.join(' → ')}`);
+      result.failures.push(`spec.dependsOn is a cycle: ${cycle.join(' → ')}`);
       return 'known';
     }
-    const missing = dependsOn.filter((other) => !this.#tallies.get(other)?.isInPlace);
-    if (missing.some((other) => this.#tallies.get(other)?.settling)) {
-      tally.busy = tally.settling = true;
+    const missing = dependsOn.filter((other) => !this.#results.get(other)?.isInPlace);
+    if (missing.some((other) => this.#results.get(other)?.settling)) {
+      result.busy = result.settling = true;
       return 'repairs';
     }
     for (const other of missing) {
       const why = this.#sets.has(other) ? 'is not applied' : 'is not applied, or does not select this cluster';
-      tally.waits.push(`Waits for set ${other}, which ${why}`);
+      result.waits.push(`Waits for set ${other}, which ${why}`);
     }
     return missing.length > 0 ? 'known' : 'all';
   }
@@ -128,7 +128,7 @@ export class Pass {
       sets: this.#sets,
       inventory: this.#inventory,
       leftovers: this.objects.leftovers,
-      tally: (set) => this.#tally(set),
+      resultOf: (set) => this.#resultOf(set),
     };
     const leaving: InventoryEntry[] = [];
     // The inventory counts too: it alone knows the objects of a set that is paused or cannot be rendered.
@@ -152,25 +152,25 @@ export class Pass {
   }
 
   #count(entries: Iterable<InventoryEntry>): void {
-    for (const tally of this.#tallies.values()) tally.objects = 0;
-    for (const { set, leftBehind } of entries) if (!leftBehind) this.#tally(set).objects++;
+    for (const result of this.#results.values()) result.objects = 0;
+    for (const { set, leftBehind } of entries) if (!leftBehind) this.#resultOf(set).objects++;
   }
 
-  #result(): Result {
+  #outcome(): Result {
     const inventory = [...this.#inventory.values()];
     this.#count(inventory);
-    const tallies = [...this.#tallies.values()]
+    const results = [...this.#results.values()]
       .filter(({ name, failures }) => failures.length > 0 || this.#sets.has(name))
       .sort((a, b) => (a.name < b.name ? -1 : 1));
-    const reports = tallies.map((tally) => tally.report());
+    const reports = results.map((result) => result.report());
     const sets = reports.filter(({ name, state }) => state !== 'Applied' || !this.#sets.get(name)?.quiet);
     const status = { sets, inventory };
-    return { status, awaitsRecord: this.#awaitsRecord, busy: tallies.some(({ busy }) => busy) };
+    return { status, awaitsRecord: this.#awaitsRecord, busy: results.some(({ busy }) => busy) };
   }
 
-  #tally(name: string): Tally {
-    const tally = this.#tallies.get(name) ?? new Tally(name);
-    this.#tallies.set(name, tally);
-    return tally;
+  #resultOf(name: string): SetResult {
+    const result = this.#results.get(name) ?? new SetResult(name);
+    this.#results.set(name, result);
+    return result;
   }
 }

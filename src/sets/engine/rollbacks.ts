@@ -21,7 +21,7 @@ export class Rollbacks {
     });
   }
 
-  /** Whether the inventory has lost an entry that the last pass found in it, and kept. */
+  /** Whether the inventory has lost an entry that the last reconcile found in it, and kept. */
   hasLost(recorded: readonly InventoryEntry[]): boolean {
     const ids = new Set(recorded.map(idOf));
     return this.#expected.some((id) => !ids.has(id));

@@ -6,8 +6,8 @@ import { type Address, nameOf } from './identity.ts';
 /** A status has to stay small, however much is wrong. */
 const MAX_LINES = 5;
 
-/** What one pass finds out about one set. */
-export class Tally {
+/** What one reconcile finds out about one set. */
+export class SetResult {
   objects = 0;
   /** Calls are under way. */
   busy = false;

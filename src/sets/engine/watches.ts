@@ -13,7 +13,7 @@ export const CALL_MS = 15_000;
 type Head = Pick<KubeObject, 'apiVersion' | 'kind'>;
 
 /** Where an engine writes. */
-export interface Site {
+export interface Destination {
   client: KubeClient;
   /** If given, nothing outside this namespace is touched. */
   confinedTo?: string;
@@ -39,12 +39,12 @@ export class Watches {
   readonly #asked = new Set<string>();
 
   constructor(
-    private readonly site: Site,
+    private readonly destination: Destination,
     private readonly attempts: Attempts,
     private readonly wake: () => void,
     private readonly signal: AbortSignal,
   ) {
-    this.discovery = new Discovery(site.client);
+    this.discovery = new Discovery(destination.client);
   }
 
   /** The kind's watch, or why there is none yet. */
@@ -65,7 +65,7 @@ export class Watches {
   }
 
   async #start(id: string, head: Head): Promise<Progress | undefined> {
-    const { client, confinedTo, log, onTrouble: onBreak } = this.site;
+    const { client, confinedTo, log, onTrouble: onBreak } = this.destination;
     const watching = new AbortController();
     const stopListening = onAbort(this.signal, () => watching.abort());
     const stop = (): void => {

@@ -2,7 +2,7 @@ import { type Secret, secretData } from '../../api/core.ts';
 import type { Kind, KubeObject } from '../../api/meta.ts';
 import { builtInKind } from '../../api/meta.ts';
 import { CREATED_FOR, SYNC_NAME, SyncLabel } from '../../api/resource-sync.ts';
-import type { Line } from '../../apply/object-client.ts';
+import type { ObjectClient } from '../../apply/object-client.ts';
 import { ApiError, isAlreadyExists, isConflict } from '../../kube/errors.ts';
 import { cut } from '../../landscape/names.ts';
 import type { RenderedSet } from '../model/render.ts';
@@ -46,13 +46,16 @@ function peaceable(object: KubeObject & { aggregationRule?: unknown; spec?: obje
 }
 
 /** Never touches an object that exists. */
-export async function create(line: Line, body: KubeObject): Promise<{ created: KubeObject } | { exists: KubeObject }> {
+export async function create(
+  api: ObjectClient,
+  body: KubeObject,
+): Promise<{ created: KubeObject } | { exists: KubeObject }> {
   try {
     // No object has this version, and a create ignores it. So this creates, or conflicts.
-    return { created: await send(line, body, { resourceVersion: '1' }, true) };
+    return { created: await send(api, body, { resourceVersion: '1' }, true) };
   } catch (error) {
     // What is wrong with the manifest as a change to the object may be told before the version is compared.
-    const exists = error instanceof ApiError && (await line.client.get(line.kind, body.metadata, line.options));
+    const exists = error instanceof ApiError && (await api.client.get(api.kind, body.metadata, api.options));
     if (!exists) throw error;
     return { exists };
   }
@@ -60,16 +63,16 @@ export async function create(line: Line, body: KubeObject): Promise<{ created: K
 
 /** Applies to the object with this uid only. Undefined means that it has changed meanwhile: try again. */
 export async function update(
-  line: Line,
+  api: ObjectClient,
   body: KubeObject,
   { uid, origin }: Provenance,
   set: RenderedSet,
 ): Promise<KubeObject | undefined> {
-  const live = mayYield(body) ? await line.client.get(line.kind, body.metadata, line.options) : undefined;
-  const sent = live ? yieldingTo(live, body, await autoscalersOf(line, body, live)) : body;
+  const live = mayYield(body) ? await api.client.get(api.kind, body.metadata, api.options) : undefined;
+  const sent = live ? yieldingTo(live, body, await autoscalersOf(api, body, live)) : body;
   const { resourceVersion } = live?.metadata ?? {};
   try {
-    return await send(line, sent, { uid, resourceVersion }, origin !== 'Adopted' || set.adopt === true);
+    return await send(api, sent, { uid, resourceVersion }, origin !== 'Adopted' || set.adopt === true);
   } catch (error) {
     const rivals = rivalsIn(error);
     if (rivals) {
@@ -84,12 +87,12 @@ export async function update(
 
 /** Deletes an object whose immutable field has changed, so that it can be applied. Throws `refusal` in any other case. */
 export async function makeWay(
-  line: Line,
+  api: ObjectClient,
   body: KubeObject,
   refusal: unknown,
   { uid, origin, set, confidential }: Provenance & { set: RenderedSet; confidential: boolean },
 ): Promise<void> {
-  const { client, kind, options } = line;
+  const { client, kind, options } = api;
   const live = isImmutableChange(refusal) ? await client.get(kind, body.metadata, options) : undefined;
   // A changed uid is refused in the same words, and means only that the cache is behind.
   if (!live || live.metadata.uid !== uid) throw refusal;
@@ -104,7 +107,7 @@ export async function makeWay(
 }
 
 function send(
-  { client, kind, options }: Line,
+  { client, kind, options }: ObjectClient,
   body: KubeObject,
   precondition: object,
   force: boolean,
@@ -113,7 +116,11 @@ function send(
   return client.apply(kind, { ...body, metadata }, { ...options, fieldManager: SYNC_NAME, force });
 }
 
-async function autoscalersOf({ client, options }: Line, body: KubeObject, live: KubeObject): Promise<KubeObject[]> {
+async function autoscalersOf(
+  { client, options }: ObjectClient,
+  body: KubeObject,
+  live: KubeObject,
+): Promise<KubeObject[]> {
   const { namespace } = live.metadata;
   if (!namespace || !isScaledByOthers(body, live)) return [];
   return (await client.list(Autoscalers, { ...options, namespace })).items;

@@ -9,13 +9,13 @@ import { ResourceSyncs } from '../../api/resource-sync.ts';
 import type { State } from '../../state/state.ts';
 import { confirms, selectionOf } from '../model/confirmation.ts';
 import {
-  type Fleet,
   type Loss,
   lossByPurpose,
   lossBySet,
   reachOf,
   refusalOf,
   SET_IN_USE,
+  type SyncedClusters,
 } from '../model/set-in-use.ts';
 import { ownNamespace } from '../model/values.ts';
 
@@ -29,12 +29,12 @@ export const guardSetsInUse: Guard = async (call, state) => {
 
 async function lossBy({ operation, object, before }: Call, state: State): Promise<Loss | undefined> {
   if (isA(ResourceSets, object)) {
-    if (operation === 'DELETE' && !isTerminating(object)) return lossBySet(object, undefined, await fleetIn(state));
-    if (before && isA(ResourceSets, before)) return lossBySet(before, object, await fleetIn(state));
+    if (operation === 'DELETE' && !isTerminating(object)) return lossBySet(object, undefined, await clustersIn(state));
+    if (before && isA(ResourceSets, before)) return lossBySet(before, object, await clustersIn(state));
   }
   if (isA(Purposes, object) && before && isA(Purposes, before) && isolatesNodes(before) && !isolatesNodes(object)) {
-    const fleet = await fleetIn(state);
-    return lossByPurpose(object, state.cache.of(ResourceSets).values(), fleet);
+    const synced = await clustersIn(state);
+    return lossByPurpose(object, state.cache.of(ResourceSets).values(), synced);
   }
   return undefined;
 }
@@ -49,7 +49,7 @@ function spentConfirmation({ operation, object, before }: Call): Objections | un
   return { warnings: [`${SET_IN_USE}: the annotation ${UNINSTALL} confirms another change than this one. Remove it.`] };
 }
 
-async function fleetIn({ cache, landscape }: State): Promise<Fleet> {
+async function clustersIn({ cache, landscape }: State): Promise<SyncedClusters> {
   await cache.filled(ResourceSets, ResourceSyncs);
   return {
     clusters: cache.of(Clusters).values(),

@@ -10,7 +10,7 @@ import { type Purposes, reaches } from './selection.ts';
 
 export const SET_IN_USE = 'set-in-use';
 
-export interface Fleet {
+export interface SyncedClusters {
   clusters: readonly Cluster[];
   purposes: Purposes;
   statusOf(cluster: Cluster): SyncStatus | undefined;
@@ -27,24 +27,28 @@ export interface Loss {
 }
 
 /** Without `after`, the set is being deleted. */
-export function lossBySet(before: ResourceSet, after: ResourceSet | undefined, fleet: Fleet): Loss | undefined {
+export function lossBySet(
+  before: ResourceSet,
+  after: ResourceSet | undefined,
+  synced: SyncedClusters,
+): Loss | undefined {
   const { name } = before.metadata;
   const confirmation = after ? selectionOf(after) : EVERYWHERE;
   if (confirmation === selectionOf(before)) return undefined;
   const emptied = after && isEmptied(after, contentsOf(before));
   const stays = (cluster: Cluster): boolean =>
-    after?.spec.target === before.spec.target && !emptied && reaches(after, cluster, fleet.purposes);
-  const clusters = holdersOf(before, fleet).filter((cluster) => !stays(cluster));
+    after?.spec.target === before.spec.target && !emptied && reaches(after, cluster, synced.purposes);
+  const clusters = holdersOf(before, synced).filter((cluster) => !stays(cluster));
   const verb = after ? (emptied ? 'emptying' : 'this change to') : 'deleting';
   return lossOf({ change: `${verb} ResourceSet ${name}`, sets: [name], confirmation }, clusters);
 }
 
-export function lossByPurpose(after: Purpose, sets: readonly ResourceSet[], fleet: Fleet): Loss | undefined {
+export function lossByPurpose(after: Purpose, sets: readonly ResourceSet[], synced: SyncedClusters): Loss | undefined {
   const { name } = after.metadata;
-  const purposes = new Map(fleet.purposes).set(name, after);
+  const purposes = new Map(synced.purposes).set(name, after);
   const losses = sets
     .filter(({ spec }) => spec.clusters?.nodeIsolation)
-    .flatMap((set) => holdersOf(set, fleet).map((cluster) => ({ set, cluster })))
+    .flatMap((set) => holdersOf(set, synced).map((cluster) => ({ set, cluster })))
     .filter(({ set, cluster }) => !reaches(set, cluster, purposes));
   const names = [...new Set(losses.map(({ set }) => set.metadata.name))];
   return lossOf(
@@ -66,7 +70,7 @@ export function refusalOf(loss: Loss): Violation {
   };
 }
 
-function holdersOf(set: ResourceSet, { clusters, purposes, statusOf }: Fleet): Cluster[] {
+function holdersOf(set: ResourceSet, { clusters, purposes, statusOf }: SyncedClusters): Cluster[] {
   return clusters.filter(
     (cluster) =>
       !isTerminating(cluster) &&

@@ -11,7 +11,7 @@ import { kubeletApprover } from './kubelet-approver.ts';
 
 const RETRY = { firstMs: 5000, lastMs: 5000 };
 
-export interface UserSite {
+export interface UserClusterAccess {
   client: KubeClient;
   connection: Connection;
   log: Logger;
@@ -28,7 +28,7 @@ export class ShippedControllers {
   readonly #running = new Map<string, Task>();
 
   constructor(
-    private readonly site: UserSite,
+    private readonly destination: UserClusterAccess,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -39,7 +39,7 @@ export class ShippedControllers {
       if (isDue && !task) {
         this.#running.set(
           name,
-          new Task(this.signal, (signal) => this.#keepRunning(name, make(this.site.connection), signal)),
+          new Task(this.signal, (signal) => this.#keepRunning(name, make(this.destination.connection), signal)),
         );
       } else if (!isDue && task) {
         this.#running.delete(name);
@@ -49,11 +49,11 @@ export class ShippedControllers {
   }
 
   #keepRunning(set: string, run: Controller, signal: AbortSignal): Promise<void> {
-    const log = this.site.log.child({ set });
+    const log = this.destination.log.child({ set });
     const onFailure = (error: unknown): void =>
       log.warn({ error: messageOf(error) }, "Cannot start the set's controller; will retry");
     return retrying(signal, { ...RETRY, onFailure }, (attempt) =>
-      run(contextFor(this.site.client, log, attempt), attempt),
+      run(contextFor(this.destination.client, log, attempt), attempt),
     );
   }
 }

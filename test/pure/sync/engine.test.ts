@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ailmentOf } from '../../../src/apply/health.ts';
+import { whyUnhealthy } from '../../../src/apply/health.ts';
 import { ownersOf } from '../../../src/sets/engine/claims.ts';
 import { objectionToRecreating } from '../../../src/sets/engine/refusals.ts';
 import { summarised } from '../../../src/sets/model/summary.ts';
@@ -29,8 +29,8 @@ test.each([
   [workload('DaemonSet', {}, { desiredNumberScheduled: 3, numberAvailable: 2 }), 'has 2 of 3 pods available'],
   [workload('Job', {}, { conditions: [{ type: 'Failed', status: 'True' }] }), 'has failed'],
   [{ ...workload('Deployment', {}, {}), apiVersion: 'example.com/v1' }, undefined],
-])('health (%#)', (object, ailment) => {
-  expect(ailmentOf(object)).toBe(ailment);
+])('health (%#)', (object, why) => {
+  expect(whyUnhealthy(object)).toBe(why);
 });
 
 test.each([

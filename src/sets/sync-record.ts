@@ -11,7 +11,7 @@ import {
 import type { KubeClient } from '../kube/client.ts';
 import { isConflict, isNotFound } from '../kube/errors.ts';
 import type { Informer } from '../runtime/informer.ts';
-import type { Book } from './engine/engine.ts';
+import type { StatusStore } from './engine/engine.ts';
 import { idOf } from './engine/identity.ts';
 import { summarised } from './model/summary.ts';
 import { ownNamespace } from './model/values.ts';
@@ -19,7 +19,7 @@ import { ownNamespace } from './model/values.ts';
 export type Section = 'userCluster' | 'clusterNamespace';
 
 /** One cluster's ResourceSync. Every write carries the version that was read, so a process that was replaced fails. */
-export class Ledger {
+export class SyncRecord {
   readonly ref: NamespacedName;
 
   constructor(
@@ -69,7 +69,7 @@ export class Ledger {
   }
 
   /** One target's part. With `writer`, it is open only while `status.syncedBy` names that process. */
-  book(section: Section, writer?: string): Book {
+  store(section: Section, writer?: string): StatusStore {
     const read = (): TargetStatus | undefined => {
       const { status } = this;
       const isOpen = status && status.phase !== 'Terminating' && (!writer || status.syncedBy === writer);
