@@ -1,6 +1,6 @@
 BIN := node_modules/.bin
 
-.PHONY: help build generate lint test demo dev bench chaos e2e clean
+.PHONY: help build generate lint check test demo dev bench chaos e2e clean
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z0-9]+:.*## / { printf "  make %-9s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -19,6 +19,9 @@ lint: node_modules/.package-lock.json ## Lint all code, and check the types of t
 	$(BIN)/biome ci --error-on-warnings .
 	$(BIN)/tsc --noEmit
 	$(BIN)/tsc --project examples/service-provider
+
+check: lint build ## Lint, check types, and run the tests that need no Kubernetes
+	$(BIN)/vitest run --project pure --project local
 
 test: build ## Run every test, against real control planes
 	$(BIN)/vitest run

@@ -56,7 +56,7 @@ export function planIn(secret: Secret): Plan {
     return plan.parse(JSON.parse(json.toString()));
   } catch {
     // The parsers' messages may quote it.
-    const message = `Secret ${PLAN_SECRET} cannot be read. Run the same version of Berth as the fleet process.`;
+    const message = `Secret ${PLAN_SECRET} cannot be read. Run the same version of Berth as "berth run".`;
     return { blocked: { reason: 'BadPlan', message } };
   }
 }

@@ -1,0 +1,36 @@
+import { expect } from 'vitest';
+import { homeOf } from '../../../support/foreign-provider.ts';
+import type { TestLandscape } from '../../../support/landscape.ts';
+
+export const HOME = homeOf('main');
+
+export const configMap = (namespace: string | undefined, name: string, data = {}) => ({
+  apiVersion: 'v1',
+  kind: 'ConfigMap',
+  metadata: { namespace, name },
+  data,
+});
+
+export const set = (name: string, spec: object) => ({
+  apiVersion: 'landscape.openmcp.cloud/v1alpha1',
+  kind: 'ResourceSet',
+  metadata: { name },
+  spec: { clusters: { purposes: ['work'] }, target: 'ClusterNamespace', ...spec },
+});
+
+export const from = (...sources) =>
+  sources.map(({ kind, metadata }) => ({ [kind === 'Secret' ? 'secret' : 'configMap']: metadata }));
+
+/** Runs kubectl, which must succeed, and returns what it printed. */
+export async function succeeds(land: TestLandscape, command: string, objects?: unknown): Promise<string> {
+  const { code, stdout, stderr } = await (objects ? land.run(command, objects) : land.kubectl(command.split(' ')));
+  expect(code, stderr).toBe(0);
+  return stdout;
+}
+
+/** What the ResourceSync of `main` says of a set, as one line. */
+export async function reportOn(land: TestLandscape, name: string): Promise<string> {
+  const { stdout } = await land.kubectl(['get', 'resourcesync', 'main', '-n', HOME, '-o=json']);
+  const report = JSON.parse(stdout || '{}').status?.clusterNamespace?.sets?.find((one) => one.name === name);
+  return [report?.state, ...(report?.messages ?? [])].join(': ');
+}
