@@ -170,12 +170,13 @@ spec:
                         type: string
                         maxLength: 32768
                       contents:
-                        description: What the set had in it then.
+                        description: What the set had in it then. Mixed is both resources and from.
                         type: string
                         enum:
                           - None
                           - Certificates
                           - Objects
+                          - Mixed
                       isolatedFor:
                         description: The purposes whose nodeIsolation brought it then.
                         type: array

@@ -23,6 +23,9 @@ export const TENANT_FINALIZER = `${BERTH_PREFIX}tenant-namespace`;
 /** On the objects of a strict set: its whole name. Unlike the labels, it stays on an object that is let go. */
 export const CREATED_FOR = `${BERTH_PREFIX}created-for`;
 
+/** On an object that Berth made and has let go: its uid. A set that takes it up again knows it as Berth's own. */
+export const CREATED_AS = `${BERTH_PREFIX}created-as`;
+
 /** What a report says of an object that is not adopted. */
 export const NOT_CREATED_BY_BERTH = 'exists already and was not created by Berth, and the set does not adopt';
 
@@ -56,7 +59,10 @@ const holding = z.object({
     .enum(['Installed', 'Uninstalling', 'LeftBehind'])
     .describe('A set that no longer reaches the cluster is Uninstalling if that was confirmed, and else LeftBehind.'),
   selection: z.string().optional().describe("A hash of the set's selection when it last reached the cluster."),
-  contents: z.enum(['None', 'Certificates', 'Objects']).optional().describe('What the set had in it then.'),
+  contents: z
+    .enum(['None', 'Certificates', 'Objects', 'Mixed'])
+    .optional()
+    .describe('What the set had in it then. Mixed is both resources and from.'),
   isolatedFor: z.array(z.string()).optional().describe('The purposes whose nodeIsolation brought it then.'),
   disabled: z
     .boolean()

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Clusters } from '../../api/cluster.ts';
+import { type Cluster, Clusters } from '../../api/cluster.ts';
 import { ConfigMaps, Secrets } from '../../api/core.ts';
 import { isA, type Kind, keyOf } from '../../api/meta.ts';
 import { ADDON_PREFIX, EVERYWHERE, type ResourceSet, ResourceSets, UNINSTALL } from '../../api/resource-set.ts';
+import { ResourceSyncs } from '../../api/resource-sync.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { ApiError, isAlreadyExists, isConflict } from '../../kube/errors.ts';
 import { listed } from '../../landscape/phrases.ts';
@@ -55,11 +56,7 @@ export async function removeAddon(client: KubeClient, name: string, namespace: s
 
   const { items: clusters } = await client.list(Clusters);
   if (set) {
-    const users = clusters.filter((cluster) => setsFor(cluster, [set]).length > 0);
-    if (users.length > 0 && !force) {
-      const keys = listed(users.map(({ metadata }) => keyOf(metadata)));
-      throw new Error(`${name} is enabled on ${keys}. Disable it there, or pass --force to uninstall it everywhere.`);
-    }
+    if (!force) await refuseIfInUse(client, set, clusters);
     const confirmed = { uid: set.metadata.uid, annotations: { [UNINSTALL]: EVERYWHERE } };
     await client.patch(ResourceSets, set.metadata, { metadata: confirmed });
     await client.delete(ResourceSets, set.metadata, { uid: set.metadata.uid });
@@ -70,6 +67,18 @@ export async function removeAddon(client: KubeClient, name: string, namespace: s
     await client.patch(Clusters, metadata, { metadata: { labels: { [label]: null } } });
   }
   await deleteAll(client, sources);
+}
+
+async function refuseIfInUse(client: KubeClient, set: ResourceSet, clusters: Cluster[]): Promise<void> {
+  const { name } = set.metadata;
+  const users = clusters.filter((cluster) => setsFor(cluster, [set]).length > 0).map(({ metadata }) => metadata);
+  const leftBehindOn = (await client.list(ResourceSyncs)).items
+    .filter(({ status }) => status?.holdings?.some((one) => one.set === name && one.state === 'LeftBehind'))
+    .map(({ spec }) => spec.clusterRef);
+  const [how, where] = users.length > 0 ? ['enabled', users] : ['left behind', leftBehindOn];
+  if (where.length === 0) return;
+  const keys = listed(where.map(keyOf));
+  throw new Error(`${name} is ${how} on ${keys}. Disable it there, or pass --force to uninstall it everywhere.`);
 }
 
 function writeSet(client: KubeClient, set: ResourceSet, current: ResourceSet | undefined): Promise<ResourceSet> {

@@ -1,9 +1,10 @@
 import { keyOf } from '../../api/meta.ts';
 import { type InventoryEntry, SyncLabel } from '../../api/resource-sync.ts';
 import type { ObjectClient } from '../../apply/object-client.ts';
+import { pause } from '../../kube/abort.ts';
 import type { CallOptions } from '../../kube/transport.ts';
 import type { RenderedSet } from '../model/render.ts';
-import { type Attempts, DONE, type Progress } from './attempts.ts';
+import { type Attempts, BUSY, DONE, type Progress } from './attempts.ts';
 import { type Address, idOf, nameOf } from './identity.ts';
 import { isKept, letGo, prune, reasonToKeep, stillLabelled, unguard } from './pruning.ts';
 import { findApplied } from './strays.ts';
@@ -12,10 +13,14 @@ import type { Destination, Watches } from './watches.ts';
 
 const STAYS: Progress = { state: 'held', message: 'is left behind' };
 
+/** One file may move an object from one set to another, and its documents are applied one after another. */
+const HANDOVER_MS = 3000;
+
 export interface Calls {
   watches: Watches;
   attempts: Attempts;
-  options: CallOptions;
+  options: CallOptions & { signal: AbortSignal };
+  onPruned(entry: InventoryEntry): void;
   /** Runs `work` in its turn, and tells a rejection as a failure. */
   call(work: () => Promise<Progress | undefined>, confidential: boolean): Promise<Progress | undefined>;
 }
@@ -34,12 +39,15 @@ export class Leftovers {
   /** For an object that has left `set`. A Namespace or CRD that would take one of `inhabitants` with it is only let go. */
   remove(entry: InventoryEntry, set: RenderedSet, inhabitants: readonly Address[]): Progress {
     const { client, log } = this.destination;
+    if (!set.strict && !this.#hasRested(set)) return BUSY;
     return this.#attempt(entry, `prune ${entry.uid} ${isKept(entry, set)} ${set.prune}`, async (api) => {
       const stay = await reasonToStay(entry, client, api.options);
       if (stay) return { state: 'waiting', message: stay };
       const reason = await reasonToKeep(api, entry, set, inhabitants);
       const progress = await (reason ? letGo(api, entry) : prune(api, entry, set));
-      if (progress === DONE) log.info({ set: entry.set, object: nameOf(entry), reason }, reason ? 'Let go' : 'Pruned');
+      if (progress !== DONE) return progress;
+      log.info({ set: entry.set, object: nameOf(entry), reason }, reason ? 'Let go' : 'Pruned');
+      this.calls.onPruned(entry);
       return progress;
     });
   }
@@ -77,6 +85,11 @@ export class Leftovers {
   /** Ends a reconcile. */
   sweep(isWanted: (id: string) => boolean): void {
     for (const id of this.#unguarded) if (isWanted(id)) this.#unguarded.delete(id);
+  }
+
+  #hasRested({ name, revision }: RenderedSet): boolean {
+    const rest = (): Promise<Progress> => pause(HANDOVER_MS, this.calls.options.signal).then(() => DONE);
+    return this.calls.attempts.runAside(`handover ${name}`, String(revision), rest) === DONE;
   }
 
   async #unguard(api: ObjectClient, entry: InventoryEntry): Promise<Progress> {

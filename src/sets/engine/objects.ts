@@ -5,13 +5,12 @@ import { hasNameClash, isUsable } from '../../apply/health.ts';
 import type { ObjectClient } from '../../apply/object-client.ts';
 import { pause } from '../../kube/abort.ts';
 import { hasStatus } from '../../kube/errors.ts';
-import type { CallOptions } from '../../kube/transport.ts';
 import { countRepair } from '../../runtime/repairs.ts';
 import type { RenderedObject, RenderedSet } from '../model/render.ts';
 import { Attempts, BUSY, DONE, type Progress } from './attempts.ts';
 import { reasonToHold } from './backend.ts';
 import { type Address, digestOf, idOf, nameOf } from './identity.ts';
-import { Leftovers } from './leftovers.ts';
+import { type Calls, Leftovers } from './leftovers.ts';
 import { originOf, type Provenance } from './origin.ts';
 import { beingDeleted } from './pruning.ts';
 import { explainRefusal } from './refusals.ts';
@@ -51,7 +50,7 @@ export class ManagedObjects {
   readonly leftovers: Leftovers;
   readonly #attempts: Attempts;
   readonly #watches: Watches;
-  readonly #options: CallOptions;
+  readonly #options: Calls['options'];
   readonly #limit = pLimit(CALLS_AT_ONCE);
   readonly #applied = new Map<string, Applied>();
   /** By id: what the cluster has answered, which the inventory may not say yet. */
@@ -72,6 +71,8 @@ export class ManagedObjects {
       attempts: this.#attempts,
       options: this.#options,
       call: (work, confidential) => this.#call(work, confidential),
+      // Without its autoscaler, a workload's manifest counts again.
+      onPruned: ({ kind }) => kind === 'HorizontalPodAutoscaler' && this.#applied.clear(),
     });
   }
 
@@ -148,7 +149,7 @@ export class ManagedObjects {
     const { object, set, address, watch } = wanted;
     const api = { client: this.destination.client, kind: watch.kind, options: this.#options };
     const body = bodyOf(object, address.namespace, set);
-    if (!known.uid) return this.#create(wanted, api, body);
+    if (!known.uid) return this.#create(wanted, api, body, known);
 
     const seen = this.live(wanted, known);
     if (!seen || !known.origin) {
@@ -166,11 +167,11 @@ export class ManagedObjects {
     return undefined;
   }
 
-  async #create(wanted: Wanted, api: ObjectClient, body: KubeObject): Promise<Progress | undefined> {
+  async #create(wanted: Wanted, api: ObjectClient, body: KubeObject, known: Provenance): Promise<Progress | undefined> {
     const hold = await reasonToHold(wanted.object, api.client, api.options);
     if (hold) return { state: 'held', message: hold };
     const outcome = await create(api, body);
-    if ('exists' in outcome) return this.#identify(wanted, outcome.exists, {});
+    if ('exists' in outcome) return this.#identify(wanted, outcome.exists, known);
     this.#found.set(wanted.id, { uid: outcome.created.metadata.uid, origin: 'Created' });
     this.#remember(wanted, outcome.created, undefined);
     return undefined;
@@ -178,7 +179,7 @@ export class ManagedObjects {
 
   /** Notes what is at the object's address. It is written to only when the inventory says the same. */
   #identify({ id, set }: Wanted, live: KubeObject | undefined, listed: Provenance): Progress | undefined {
-    const origin = live && originOf(live, set, listed.uid);
+    const origin = originOf(live, set, listed);
     if (origin === 'Adopted' && (set.adopt === false || set.strict)) return NOT_ADOPTED;
     this.#found.set(id, { uid: live?.metadata.uid, origin });
     return undefined;

@@ -1,6 +1,13 @@
 import type { KubeObject } from '../../api/meta.ts';
 import { builtInKind } from '../../api/meta.ts';
-import { CREATED_FOR, type InventoryEntry, type Origin, SYNC_NAME, SyncLabel } from '../../api/resource-sync.ts';
+import {
+  CREATED_AS,
+  CREATED_FOR,
+  type InventoryEntry,
+  type Origin,
+  SYNC_NAME,
+  SyncLabel,
+} from '../../api/resource-sync.ts';
 import { managersOf, owns } from '../../apply/managed-fields.ts';
 import { cut } from '../../landscape/names.ts';
 import { GUARD_SET } from '../model/guard.ts';
@@ -22,14 +29,20 @@ const SET_AT_CREATION = new Map([
   ['CustomResourceDefinition', ['spec', 'group']],
 ]);
 
-/** Of an object that a set wants, and whose origin the inventory does not give. `listed` is the uid that it does give. */
-export function originOf(live: KubeObject, set: RenderedSet, listed: string | undefined): Origin {
-  const isListed = live.metadata.uid === listed;
+/** Of what is at the address of an object that a set wants, if anything. `listed` is what the inventory has there. */
+export function originOf(live: KubeObject | undefined, set: RenderedSet, listed: Provenance): Origin | undefined {
+  // Whatever takes the place of a Required object is repaired like it, and is never deleted.
+  const isSuccessor = set.required && !set.strict && listed.origin !== undefined && listed.origin !== 'Adopted';
+  if (!live) return isSuccessor ? 'Unknown' : undefined;
+  const { uid, annotations } = live.metadata;
+  const isListed = uid === listed.uid;
   if (set.strict) {
-    const isOwn = wasAppliedByBerth(live) && live.metadata.annotations?.[CREATED_FOR] === set.name;
+    const isOwn = wasAppliedByBerth(live) && annotations?.[CREATED_FOR] === set.name;
     return isListed || isOwn ? 'Created' : 'Adopted';
   }
-  return isListed || wasAppliedByBerth(live) ? originByEvidence(live, set.name) : 'Adopted';
+  if (annotations?.[CREATED_AS] === uid) return 'Created';
+  if (isListed || wasAppliedByBerth(live)) return originByEvidence(live, set.name);
+  return isSuccessor ? 'Unknown' : 'Adopted';
 }
 
 /**

@@ -1,6 +1,6 @@
 import { builtInKind, groupOf, isTerminating, type KubeObject } from '../../api/meta.ts';
 import { KEPT_KINDS } from '../../api/resource-set.ts';
-import { type InventoryEntry, SYNC_NAME, SyncLabel } from '../../api/resource-sync.ts';
+import { CREATED_AS, type InventoryEntry, SYNC_NAME, SyncLabel } from '../../api/resource-sync.ts';
 import { VolumeClaims } from '../../api/storage.ts';
 import { managersOf } from '../../apply/managed-fields.ts';
 import type { ObjectClient } from '../../apply/object-client.ts';
@@ -55,7 +55,8 @@ export async function letGo({ client, kind, options }: ObjectClient, entry: Inve
   const others = managersOf(live).filter(({ manager }) => manager !== SYNC_NAME);
   // The API server ignores an empty list, and takes one empty entry for it.
   const disowned = entry.origin === 'Adopted' && { resourceVersion, managedFields: others.length > 0 ? others : [{}] };
-  await client.patch(kind, entry, { metadata: { uid, labels, ...disowned } }, options);
+  const annotations = entry.origin === 'Created' ? { [CREATED_AS]: uid } : undefined;
+  await client.patch(kind, entry, { metadata: { uid, labels, annotations, ...disowned } }, options);
   return DONE;
 }
 

@@ -54,7 +54,10 @@ export class Reconciliation {
 
     const claimed = new Set(all.flatMap((item) => ('id' in item ? item.id : item.ids)));
     this.#pruneAllBut(claimed, all);
-    this.#listStrays(claimed);
+    this.#listStrays(
+      claimed,
+      wanted.filter(({ id, set }) => set.strict && owners.get(id) === set),
+    );
     this.objects.sweep((id) => claimed.has(id));
     return this.#outcome();
   }
@@ -143,11 +146,17 @@ export class Reconciliation {
     if (leaving.length > 0) pruneInStages(leaving, [...staying, ...items.map(({ address }) => address)], departures);
   }
 
-  #listStrays(claimed: ReadonlySet<string>): void {
+  /** A strict set takes up nothing of another's. So what stands in its way is listed in its place, and is not forgotten. */
+  #listStrays(claimed: ReadonlySet<string>, strict: readonly Wanted[]): void {
+    const claims = new Map(strict.map((wanted) => [wanted.id, wanted]));
+    const isInTheWay = (stray: InventoryEntry): boolean => {
+      const claim = claims.get(idOf(stray));
+      return claim !== undefined && claim.set.name !== stray.set && this.objects.live(claim, stray) !== undefined;
+    };
     const isAccountedFor = (stray: InventoryEntry): boolean =>
-      claimed.has(idOf(stray)) || this.#recorded.get(idOf(stray))?.uid === stray.uid;
+      (claimed.has(idOf(stray)) && !isInTheWay(stray)) || this.#recorded.get(idOf(stray))?.uid === stray.uid;
     for (const stray of this.objects.leftovers.strays(isAccountedFor)) {
-      if (!this.#inventory.has(idOf(stray))) this.#inventory.set(idOf(stray), stray);
+      if (!this.#inventory.has(idOf(stray)) || isInTheWay(stray)) this.#inventory.set(idOf(stray), stray);
     }
   }
 

@@ -51,15 +51,16 @@ function scalersOf(live: KubeObject): string[] {
     .map(({ manager = '' }) => manager);
 }
 
-/** Generators write a line break or a word where a `caBundle` may not be empty. */
-function isPlaceholder(key: string, value: unknown): boolean {
+/** Generators write a line break or a word where a `caBundle` may not be empty. Other empty lists are meant. */
+function isPlaceholder(key: string, value: unknown, parent: object): boolean {
   if (value === '' || value === null) return true;
+  if (key === 'rules' && 'clientConfig' in parent) return Array.isArray(value) && value.length === 0;
   return key === 'caBundle' && typeof value === 'string' && !value.startsWith(PEM) && value.length < 100;
 }
 
 function hasPlaceholder(node: unknown): boolean {
   if (typeof node !== 'object' || node === null) return false;
-  return Object.entries(node).some(([key, value]) => isPlaceholder(key, value) || hasPlaceholder(value));
+  return Object.entries(node).some(([key, value]) => isPlaceholder(key, value, node) || hasPlaceholder(value));
 }
 
 /** `theirs` is what the other managers own of `node`. It ends at a list or map that can only be owned as a whole. */
@@ -75,7 +76,7 @@ function withoutFilled(node: unknown, theirs: Fields[]): unknown {
   return Object.fromEntries(
     Object.entries(node).flatMap(([key, value]) => {
       const owned = theirs.flatMap((fields) => fields[`f:${key}`] ?? []);
-      return owned.length > 0 && isPlaceholder(key, value) ? [] : [[key, withoutFilled(value, owned)]];
+      return owned.length > 0 && isPlaceholder(key, value, node) ? [] : [[key, withoutFilled(value, owned)]];
     }),
   );
 }

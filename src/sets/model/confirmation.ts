@@ -6,14 +6,15 @@ import type { Holding } from '../../api/resource-sync.ts';
 
 type Contents = NonNullable<Holding['contents']>;
 
-const FULLER: readonly Contents[] = ['None', 'Certificates', 'Objects'];
+const FULLER: readonly Contents[] = ['None', 'Certificates', 'Objects', 'Mixed'];
 
 export function contentsOf({ spec }: ResourceSet): Contents {
+  if (spec.resources?.length && spec.from?.length) return 'Mixed';
   if (spec.resources?.length || spec.from?.length) return 'Objects';
   return spec.certificates?.length ? 'Certificates' : 'None';
 }
 
-/** A set that has lost its objects is emptied, even if it keeps its certificates. */
+/** Losing all of `resources` or all of `from` counts, whatever else the set keeps. */
 export function isEmptied(set: ResourceSet, before: Contents): boolean {
   return FULLER.indexOf(contentsOf(set)) < FULLER.indexOf(before);
 }

@@ -36,7 +36,7 @@ export function holdingsOf(situation: Situation, status: SyncStatus | undefined)
       const isThere = present.has(name) || last?.state === 'Installed';
       const before = isThere ? (last ?? unrecorded(place, set, situation)) : undefined;
       const isWanted = set?.spec.target === target && reaches(set, situation.cluster, situation.purposes);
-      if (isWanted && !isEmptied(set, before?.contents ?? 'None')) return [installed(set, situation)];
+      if (isWanted && goesOn(set, before)) return [installed(set, situation)];
       return before ? [departed(before, set, situation)] : [];
     });
   });
@@ -57,6 +57,12 @@ export function uninstallsOf(holdings: readonly Holding[], sets: readonly Resour
 function setsWithObjects(status: SyncStatus | undefined, target: Target): Set<string> {
   const entries = inventoryIn(status, target).filter(({ origin, leftBehind }) => !(leftBehind && origin === 'Unknown'));
   return new Set(entries.map(({ set }) => set).filter((name) => !/^[A-Z]/.test(name)));
+}
+
+/** A set that has lost half of its objects on purpose goes on with the other half. */
+function goesOn(set: ResourceSet, before: Holding | undefined): boolean {
+  if (!isEmptied(set, before?.contents ?? 'None')) return true;
+  return contentsOf(set) === 'Objects' && confirms(set, selectionOf(set));
 }
 
 function installed(set: ResourceSet, { cluster, purposes }: Situation): Holding {

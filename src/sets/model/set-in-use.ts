@@ -24,6 +24,8 @@ export interface Loss {
   clusters: string[];
   /** The value of the annotation that confirms this write. */
   confirmation: string;
+  /** A sentence on what the author may have meant instead. */
+  hint?: string;
 }
 
 /** Without `after`, the set is being deleted. */
@@ -32,15 +34,26 @@ export function lossBySet(
   after: ResourceSet | undefined,
   synced: SyncedClusters,
 ): Loss | undefined {
-  const { name } = before.metadata;
   const confirmation = after ? selectionOf(after) : EVERYWHERE;
   if (confirmation === selectionOf(before)) return undefined;
   const emptied = after && isEmptied(after, contentsOf(before));
   const stays = (cluster: Cluster): boolean =>
     after?.spec.target === before.spec.target && !emptied && reaches(after, cluster, synced.purposes);
   const clusters = holdersOf(before, synced).filter((cluster) => !stays(cluster));
-  const verb = after ? (emptied ? 'emptying' : 'this change to') : 'deleting';
-  return lossOf({ change: `${verb} ResourceSet ${name}`, sets: [name], confirmation }, clusters);
+  return lossOf({ ...wordsFor(before, after), confirmation }, clusters);
+}
+
+function wordsFor(before: ResourceSet, after: ResourceSet | undefined): Pick<Loss, 'change' | 'sets' | 'hint'> {
+  const { name } = before.metadata;
+  if (!after) {
+    const isByLabel = before.spec.mode === 'Addon' && !before.spec.enabledByDefault;
+    const hint = isByLabel ? 'To rename it, first enable the new name on those clusters.' : undefined;
+    return { change: `deleting ResourceSet ${name}`, sets: [name], hint };
+  }
+  if (!isEmptied(after, contentsOf(before))) return { change: `this change to ResourceSet ${name}`, sets: [name] };
+  if (contentsOf(after) !== 'Objects') return { change: `emptying ResourceSet ${name}`, sets: [name] };
+  const lost = after.spec.from?.length ? 'resources' : 'from';
+  return { change: `taking spec.${lost} out of ResourceSet ${name}`, sets: [`that part of ${name}`] };
 }
 
 export function lossByPurpose(after: Purpose, sets: readonly ResourceSet[], synced: SyncedClusters): Loss | undefined {
@@ -66,7 +79,7 @@ export function refusalOf(loss: Loss): Violation {
   return {
     rule: SET_IN_USE,
     message: `${loss.change} would uninstall ${reachOf(loss)}`,
-    advice: `If you mean that, ${when} the annotation ${annotationFor(loss.confirmation)}`,
+    advice: `${loss.hint ? `${loss.hint} ` : ''}If you mean that, ${when} the annotation ${annotationFor(loss.confirmation)}`,
   };
 }
 

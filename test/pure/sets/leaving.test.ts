@@ -43,6 +43,8 @@ test.each([
     'Uninstalling',
   ],
   ['a set that comes back', [{ set: dns() }, { set: confirmed(elsewhere) }, { set: dns() }], 'Installed'],
+  ['a lost from', [{ set: dns({ from: [{}] }) }, { set: dns() }], 'LeftBehind'],
+  ['a from that is lost on purpose', [{ set: dns({ from: [{}] }) }, { set: confirmed({}) }], 'Installed'],
   ['another target', [{ set: dns() }, { set: dns({ target: 'ClusterNamespace' }) }], 'LeftBehind'],
   [
     'only certificates left',

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { apply, catchUp, deployment, install, object, set, shop, uninstall, user } from './fixture.ts';
 
-const registration = (caBundles: string[], timeoutSeconds = 5) =>
+const registration = (caBundles: string[], timeoutSeconds = 5, rules = []) =>
   object('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', 'filled', {
     webhooks: caBundles.map((caBundle, index) => ({
       name: `hook-${index}.example.com`,
-      ...{ admissionReviewVersions: ['v1'], sideEffects: 'None', timeoutSeconds },
+      ...{ admissionReviewVersions: ['v1'], sideEffects: 'None', timeoutSeconds, rules },
       clientConfig: { caBundle, service: { namespace: 'default', name: 'absent' } },
     })),
   });
@@ -23,12 +23,13 @@ export const startAutoscaler = () => apply(set('scaled', { resources: [...resour
 export function neighboursSuite() {
   test('what a manifest leaves empty stays as another controller fills it, and the rest is still repaired', async () => {
     const [ca, fixed] = [btoa(shop.ca), btoa('fixed')];
+    const rules = [{ apiGroups: ['example.com'], apiVersions: ['v1'], resources: ['none'], operations: ['CREATE'] }];
     await install(
       set('filled', { resources: [secret({ csrf: '', fixed, once: fixed }), registration(['', btoa('\n')])] }),
     );
     expect((await user.get(secret())).data.csrf).toBe('');
     await user.patch(secret(), { data: { csrf: btoa('random'), fixed: btoa('edited') } });
-    await user.patch(registration([]), { webhooks: registration([ca, ca], 9).webhooks });
+    await user.patch(registration([]), { webhooks: registration([ca, ca], 9, rules).webhooks });
     const hooks = async () =>
       (await user.get(registration([]))).webhooks.map(({ clientConfig, timeoutSeconds }) => [
         clientConfig.caBundle,
@@ -39,6 +40,7 @@ export function neighboursSuite() {
       [ca, 5],
       [ca, 5],
     ]);
+    expect((await user.get(registration([]))).webhooks).toMatchObject([{ rules }, { rules }]);
 
     // A value that the set itself takes back is emptied.
     await install(set('filled', { resources: [secret({ csrf: '', fixed, once: '' })] }));
@@ -58,8 +60,7 @@ export function neighboursSuite() {
     ]);
     // Without its autoscaler, the manifest counts again.
     await install(set('scaled', { resources: resources({ minReadySeconds: 7 }) }));
-    await install(set('scaled', { resources: resources({ minReadySeconds: 8 }) }));
-    expect((await specOf('scaled')).replicas).toBe(1);
+    await expect.poll(async () => (await specOf('scaled')).replicas).toBe(1);
     await uninstall('scaled');
   });
 }

@@ -4,6 +4,7 @@ import {
   apply,
   catchUp,
   configMap,
+  confirmationIn,
   deployment,
   install,
   inventoryOf,
@@ -61,6 +62,48 @@ export function pruningSuite() {
     await catchUp();
     expect(await user.has(configMap('key-b'))).toBe(true);
     await uninstall('two-keys');
+  });
+
+  test('a set that loses all of from is refused, and when that is confirmed keeps its other objects', async () => {
+    const source = configMap('half', { 'a.yaml': JSON.stringify(configMap('sourced')) }, { namespace: 'default' });
+    const resources = [configMap('inline')];
+    await apply(source);
+    await install(set('halves', { resources, from: [{ configMap: source.metadata }] }));
+    const { uid } = (await user.get(resources[0])).metadata;
+    const { stderr } = await landscape.run('apply', set('halves', { resources }));
+    expect(stderr).toContain('taking spec.from out of ResourceSet halves would uninstall that part of halves');
+    await install(set('halves', { resources }, confirmationIn(stderr)));
+    expect([await user.has(configMap('sourced')), (await user.get(resources[0])).metadata.uid]).toEqual([false, uid]);
+  });
+
+  test('one file moves an object from one set to another without deleting it', async () => {
+    const [moved, staying] = [configMap('moved'), configMap('staying')];
+    await install(set('giver', { resources: [moved, staying] }));
+    const { uid } = (await user.get(moved)).metadata;
+    await apply(set('giver', { resources: [staying] }));
+    await install(set('taker', { resources: [moved] }));
+    expect((await user.get(moved)).metadata.uid).toBe(uid);
+  });
+
+  test("a Namespace that Berth has let go is Berth's own again when its set returns", async () => {
+    const resources = [namespace('returning')];
+    await install(set('returning', { resources }));
+    await uninstall('returning');
+    await untilDealtWith('returning');
+    await install(set('returning', { adopt: false, resources }));
+    expect(await inventoryOf('returning')).toMatchObject([{ origin: 'Created' }]);
+  });
+
+  test('what someone puts in the place of a Required object is repaired, and never deleted', async () => {
+    const replaced = configMap('replaced');
+    await install(set('replaced', { mode: 'Required', resources: [replaced] }));
+    await stopBerth();
+    await user.patch(replaced, { metadata: { labels: null } });
+    await user.delete(replaced);
+    await user.create(configMap('replaced', { key: 'theirs' }));
+    await startBerth();
+    await expect.poll(async () => (await user.get(replaced)).data.key).toBe('value');
+    expect(await inventoryOf('replaced')).toMatchObject([{ origin: 'Unknown' }]);
   });
 
   test('a Namespace goes with its claims only if prune names both, and never with an object that was there first', async () => {

@@ -8,6 +8,7 @@ import {
   catchUp,
   configMap,
   install,
+  inventoryOf,
   landscape,
   leftBehind,
   object,
@@ -28,9 +29,15 @@ async function revokeBerth(): Promise<void> {
 export function restoreSuite() {
   test("after the platform's etcd is restored, what is newer stays, unguarded and reported", async () => {
     const snapshot = `${landscape.plane.dir}/snapshot`;
+    const [tenancy, reused] = [{ ...pin('shop'), tenantNamespace: 'reused' }, object('v1', 'Namespace', 'reused')];
+    await apply(request('first', 'workload', tenancy));
+    await expect.poll(async () => (await inventoryOf('Tenant.default.first'))[0]?.uid).toBeDefined();
     await stopBerth();
     await landscape.plane.withEtcdStopped((data) => cp(data, snapshot, { recursive: true }));
     await startBerth();
+    await landscape.kubectl(['delete', 'clusterrequest', 'first']);
+    await apply(request('second', 'workload', tenancy));
+    await expect.poll(() => user.has(reused)).toBe(true);
     const newer = [configMap('added'), object('v1', 'LimitRange', 'newer'), object('v1', 'Namespace', 'newer-tenant')];
     await apply(request('newer', 'workload', { ...pin('shop'), tenantNamespace: 'newer-tenant' }));
     await install(
@@ -49,6 +56,8 @@ export function restoreSuite() {
     });
     await startBerth();
     await expect.poll(guarded).toBe(0);
+    // The restored request of an earlier tenant does not hide it.
+    await expect.poll(leftBehind).toContain('of ClusterRequest default/second (Namespace reused)');
     expect(await Promise.all(newer.map(user.has))).toEqual([true, true, true]);
     const findings = await leftBehind();
     expect(findings).toContain('of ResourceSet base (ConfigMap default/added)');

@@ -187,6 +187,19 @@ export function uninstallingSuite() {
     ]);
     await install(simple('gold', { clusters: { selector: { matchLabels: { tier: 'gold' } } } }), simple('switched'));
     await until('imported', 'Applied');
+    const repurpose = (purposes) =>
+      landscape.kubectl([
+        'patch',
+        'resourceset/imported',
+        AS_BERTH,
+        '--type=merge',
+        `-p={"spec":{"clusters":${purposes}}}`,
+      ]);
+    await repurpose('{"purposes":["other"]}');
+    await untilDealtWith('imported');
+    expect((await cli('addon', 'remove', 'imported')).stderr).toContain('imported is left behind on default/shop');
+    await repurpose('null');
+    await until('imported', 'Applied');
     await catchUp();
     const results = await Promise.all([
       label('tier-'),
