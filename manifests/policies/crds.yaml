@@ -23,7 +23,8 @@ spec:
       reason: Forbidden
       messageExpression: >-
         'crd-in-use: deleting CRD ' + oldObject.metadata.name + ' deletes every ' + oldObject.spec.names.kind +
-        ', and the clusters, access or data that depend on them. To do that on purpose, first run: kubectl annotate
+        ', and the clusters, access or data that depend on them.' + (oldObject.spec.names.kind == 'Cluster' ?
+        ' Delete all ClusterRequests before it, or it waits for them.' : '') + ' To do that on purpose, first run: kubectl annotate
         --overwrite crd ' + oldObject.metadata.name + ' landscape.openmcp.cloud/confirm-deletion=' + oldObject.metadata.uid
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -33,6 +33,8 @@ spec:
       expression: string(oldObject.metadata.?annotations['landscape.openmcp.cloud/cluster'].orValue(''))
     - name: onPurpose
       expression: >-
+        (variables.kind == 'Namespace' ? '' : ' While Berth is down, nothing can be annotated before "kubectl delete ' +
+        'validatingwebhookconfiguration,mutatingwebhookconfiguration berth".') +
         ' To delete it on purpose, first run: kubectl annotate --overwrite ' +
         (variables.kind == 'Cluster' ? '-n ' + request.namespace + ' ' : '') + request.resource.resource +
         (request.resource.group == '' ? '' : '.' + request.resource.group) + ' ' + variables.name +

@@ -3,6 +3,7 @@ import { CustomResourceDefinitions } from '../api/core.ts';
 import { Label } from '../api/keys.ts';
 import { isA, type Kind, type KubeObject, type Wire } from '../api/meta.ts';
 import { Purposes, takesControlPlanes } from '../api/purpose.ts';
+import { keepingFields } from '../apply/crds.ts';
 import { readShipped } from '../documents/shipped.ts';
 import type { Context } from '../runtime/context.ts';
 import type { Controller } from '../runtime/controller.ts';
@@ -44,7 +45,9 @@ export async function fixtureController(state: State): Promise<Controller> {
       const stamp = (live?: KubeObject): string =>
         JSON.stringify([live?.metadata.uid, live?.metadata.generation, wanted]);
       if (stamp(cache.of(fixture.kind).get(wanted.metadata.name)) === fixture.applied) return;
-      fixture.applied = stamp(await client.apply(fixture.kind, wanted, { signal }));
+      const isCrd = isA(CustomResourceDefinitions, wanted);
+      const body = isCrd ? keepingFields(wanted, await client.get(CustomResourceDefinitions, wanted.metadata)) : wanted;
+      fixture.applied = stamp(await client.apply(fixture.kind, body, { signal }));
     }
 
     const all = (): string[] => [...fixtures.keys()];

@@ -1,6 +1,7 @@
 import type { CustomResourceDefinition } from '../api/core.ts';
 import { Label } from '../api/keys.ts';
 import type { KubeObject } from '../api/meta.ts';
+import { establish } from '../apply/crds.ts';
 import { readShipped } from '../documents/shipped.ts';
 import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
@@ -11,7 +12,6 @@ import { stopOperator } from '../openmcp/stop-operator.ts';
 import { reportUnmappedPurposes, retireControlPlaneService } from '../openmcp/takeover.ts';
 import { asBerth } from './as-berth.ts';
 import type { CertificateMode } from './certificate-source.ts';
-import { establish } from './crds.ts';
 import { type Outside, servingHosts, writeCertificate, writeKubeconfig } from './outside.ts';
 import { ensureOwnCertificates, OWN_SECRET } from './own-certificates.ts';
 import { choosePreset, createPreset, type PresetChoice } from './presets.ts';

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type ConfigMap, ConfigMaps } from '../api/core.ts';
+import { type ConfigMap, ConfigMaps, CustomResourceDefinitions } from '../api/core.ts';
 import { headOf } from '../api/definition.ts';
-import { isTerminating, type Metadata } from '../api/meta.ts';
+import { BERTH_PREFIX } from '../api/keys.ts';
+import { groupOf, isTerminating, type Metadata } from '../api/meta.ts';
 import { type ResourceSet, ResourceSets } from '../api/resource-set.ts';
 import { readShipped } from '../documents/shipped.ts';
 import type { KubeClient } from '../kube/client.ts';
@@ -13,6 +14,8 @@ import { isolationSet } from './isolation-set.ts';
 import { type Content, contentOf, recordedIn, SHIPPED_RECORD, withContent } from './shipped-record.ts';
 
 const FOLDERS = ['manifests/sets', 'manifests/hosted'];
+/** On the record: the uid of the CRD. The sets that went with an earlier CRD were not chosen for deletion. */
+const FOR_CRD = `${BERTH_PREFIX}crd-uid`;
 const query = { fieldManager: 'berth-init' };
 
 interface FieldOwner {
@@ -47,10 +50,10 @@ export async function upgradeSets(
   const ref = { namespace, name: SHIPPED_RECORD };
   const found = await admin.get(ConfigMaps, ref);
   const kept = new Map<string, string | undefined>();
+  const crd = await admin.get(CustomResourceDefinitions, { name: `${ResourceSets.plural}.${groupOf(ResourceSets)}` });
+  const annotations = { [FOR_CRD]: crd?.metadata.uid ?? '' };
+  const record = found?.metadata.annotations?.[FOR_CRD] === annotations[FOR_CRD] ? found : undefined;
   await asBerth(async (berth) => {
-    const { items } = await berth.list(ResourceSets);
-    // With every set gone, the CRD was made anew, and nobody chose among them.
-    const record = items.length > 0 ? found : undefined;
     for (const set of sets) {
       const { name } = set.metadata;
       kept.set(name, await upgrade(set, berth, record, reset.includes(name)));
@@ -59,7 +62,7 @@ export async function upgradeSets(
   const entries = sets.map((set) => [set.metadata.name, JSON.stringify(contentOf(set))]);
   // The entries of sets that only a newer Berth ships outlast a rollback.
   const data = { ...found?.data, ...Object.fromEntries(entries) };
-  await admin.apply(ConfigMaps, { ...headOf(ConfigMaps, ref), data });
+  await admin.apply(ConfigMaps, { ...headOf(ConfigMaps, { ...ref, annotations }), data });
 
   report(`Applied ${sets.length} ResourceSets.`);
   for (const [name, what] of kept) if (what) report(`${what} For the shipped one, run init with --reset-set ${name}.`);

@@ -54,3 +54,9 @@ export function dataMissing(where: string): Report {
   const message = `The Cluster was restored, but ${where}. Bring it back, or remove the annotation ${FORMER_UID} to start with an empty cluster.`;
   return { ready: false, reason: 'DataMissing', message, againAfterMs: 10_000 };
 }
+
+/** For a Cluster that has the name of one that vanished, whose data is still there. */
+export function nameTaken(what: string, formerUid: string | undefined, removal: string): Report {
+  const message = `${what} is that of an earlier Cluster. To go on with it, annotate this one with ${FORMER_UID}=${formerUid}. Otherwise ${removal}.`;
+  return { ready: false, reason: 'NameTaken', message, againAfterMs: 10_000 };
+}

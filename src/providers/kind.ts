@@ -10,7 +10,7 @@ import { parseInlineKubeconfig } from '../kube/inline-kubeconfig.ts';
 import { cut, h8 } from '../landscape/names.ts';
 import { Kind } from '../processes/kind.ts';
 import type { State } from '../state/state.ts';
-import { type Driver, dataMissing, type Leftover, type Report } from './driver.ts';
+import { type Driver, dataMissing, type Leftover, nameTaken, type Report } from './driver.ts';
 import { checkHealth } from './health.ts';
 import { belongsTo, type ClusterRecord, Records } from './records.ts';
 
@@ -167,8 +167,7 @@ export class KindDriver implements Driver {
     const record = await this.#records.read(name);
     if (record && !belongsTo(record, cluster)) {
       this.#connections.delete(name);
-      const message = `The kind cluster ${name} is that of an earlier Cluster. To go on with it, annotate this one with ${FORMER_UID}=${record.uids.at(-1)}. Otherwise run "kind delete cluster --name=${name}".`;
-      return { ready: false, reason: 'NameTaken', message, againAfterMs: RETRY_MS };
+      return nameTaken(`The kind cluster ${name}`, record.uids.at(-1), `run "kind delete cluster --name=${name}"`);
     }
     if (!record?.uids.includes(cluster.metadata.uid ?? '')) {
       await this.#records.write(name, cluster, record?.created ?? false);

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Cluster } from '../api/cluster.ts';
 import { FORMER_UID } from '../api/deletion.ts';
+import { keyOf } from '../api/meta.ts';
 import type { Leftover } from './driver.ts';
 import { belongsTo, Records } from './records.ts';
 
@@ -20,6 +21,17 @@ export class LocalData {
   /** Whether it was restored, and its data is not here. Starting it would pass an empty cluster off as the old one. */
   async isMissing(cluster: Cluster): Promise<boolean> {
     return cluster.metadata.annotations?.[FORMER_UID] !== undefined && (await this.#find(cluster)) === undefined;
+  }
+
+  /** The folder of an earlier Cluster of this name, for one that has none. An empty cluster would pass for that one. */
+  async predecessorOf(cluster: Cluster): Promise<{ path: string; uid?: string } | undefined> {
+    if (await this.#find(cluster)) return undefined;
+    for (const name of await this.#names()) {
+      const record = await this.#records.read(name);
+      if (record?.cluster === keyOf(cluster.metadata))
+        return { path: resolve(this.dir, name), uid: record.uids.at(-1) };
+    }
+    return undefined;
   }
 
   /** The path of the Cluster's folder, which is made if it has none. */

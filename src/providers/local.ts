@@ -8,7 +8,7 @@ import { cut } from '../landscape/names.ts';
 import { ControlPlane } from '../processes/control-plane.ts';
 import { findPrograms, type Programs } from '../processes/programs.ts';
 import type { State } from '../state/state.ts';
-import { type Driver, dataMissing, type Leftover, type Report } from './driver.ts';
+import { type Driver, dataMissing, type Leftover, nameTaken, type Report } from './driver.ts';
 import { IssuerFile } from './issuer-file.ts';
 import { LocalData } from './local-data.ts';
 
@@ -62,7 +62,8 @@ export class LocalDriver implements Driver {
       const message = `Local clusters run Kubernetes ${version}. Change or drop spec.kubernetes.version "${wanted}".`;
       return { ready: false, reason: 'UnsupportedVersion', message };
     }
-    if (!known && (await this.#data.isMissing(cluster))) return dataMissing(`its folder is not in ${this.options.dir}`);
+    const doubt = known ? undefined : await this.#doubtAboutData(cluster);
+    if (doubt) return doubt;
     if (!known && this.#instances.size >= this.options.maxClusters) {
       this.#queued.add(keyOf(cluster.metadata));
       const message = `Berth runs at most ${this.options.maxClusters} local clusters. Delete one, or raise --max-local-clusters.`;
@@ -119,6 +120,12 @@ export class LocalDriver implements Driver {
 
   async close(): Promise<void> {
     await Promise.all([...this.#instances.keys()].map((uid) => this.#stop(uid)));
+  }
+
+  async #doubtAboutData(cluster: Cluster): Promise<Report | undefined> {
+    if (await this.#data.isMissing(cluster)) return dataMissing(`its folder is not in ${this.options.dir}`);
+    const earlier = await this.#data.predecessorOf(cluster);
+    return earlier && nameTaken(`The folder ${earlier.path}`, earlier.uid, 'delete the folder');
   }
 
   #start(cluster: Cluster): Instance {

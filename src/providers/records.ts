@@ -41,7 +41,8 @@ export class Records {
   async write(name: string, cluster: Cluster, created: boolean): Promise<void> {
     const known = await this.read(name);
     const earlier = known && belongsTo(known, cluster) ? known.uids : [];
-    const uids = [...new Set([...earlier, cluster.metadata.uid ?? ''])];
+    const { uid = '', annotations } = cluster.metadata;
+    const uids = [...new Set([...earlier, annotations?.[FORMER_UID] ?? uid, uid])];
     const next: ClusterRecord = { cluster: keyOf(cluster.metadata), uids, created };
     await mkdir(join(this.dir, name), { recursive: true, mode: 0o700 });
     await replaceFile(join(this.dir, name, FILE), JSON.stringify(next), 0o600);

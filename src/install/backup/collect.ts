@@ -7,7 +7,6 @@ import type { Kind, KubeObject } from '../../api/meta.ts';
 import { RoleBindings, ServiceAccounts } from '../../api/rbac.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { isNotFound } from '../../kube/errors.ts';
-import { slim } from '../../runtime/store.ts';
 import { BACKUP_KINDS, type Backup, LANDSCAPE_KINDS, nameOf, ONBOARDING_KINDS, ofKind } from './kinds.ts';
 import { isWorthKeeping, lasting, namespacesFor, ownNamespaces, referencesOf } from './selection.ts';
 
@@ -20,9 +19,9 @@ export async function collect(client: KubeClient, namespace: string): Promise<Ba
   await expectBerth(client, namespace);
   const limit = pLimit(READS_AT_ONCE);
   const list = async (kind: Kind, within?: string): Promise<KubeObject[]> =>
-    (await limit(() => client.list(kind, { namespace: within, transform: slim }))).items;
+    (await limit(() => client.list(kind, { namespace: within }))).items;
   const get = async (kind: Kind, ref: { namespace?: string; name: string }): Promise<KubeObject[]> =>
-    [(await limit(() => client.get(kind, ref))) ?? []].flat().map(slim);
+    [(await limit(() => client.get(kind, ref))) ?? []].flat();
 
   // The lists are not one snapshot. What refers to others is read first, so that those others are in it.
   const listed: KubeObject[][] = [];

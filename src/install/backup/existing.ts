@@ -7,6 +7,7 @@ import { FORMER_UID } from '../../api/deletion.ts';
 import { Finalizer } from '../../api/keys.ts';
 import { hasFinalizer, isA, type KubeObject } from '../../api/meta.ts';
 import { type ResourceSet, ResourceSets } from '../../api/resource-set.ts';
+import { managersOf, owns } from '../../apply/managed-fields.ts';
 import { requestInfo } from '../../landscape/request-info.ts';
 import { withEdits } from '../edits.ts';
 import { PRESET_MANAGER, RECORD } from '../presets.ts';
@@ -77,7 +78,8 @@ function isPresetRecord({ kind, metadata }: KubeObject): boolean {
   return kind === ConfigMaps.kind && metadata.name === RECORD;
 }
 
-function isUntouchedPreset({ metadata }: KubeObject): boolean {
-  const { managedFields = [] } = metadata as { managedFields?: { manager: string }[] };
-  return metadata.generation === 1 && managedFields.some(({ manager }) => manager === PRESET_MANAGER);
+function isUntouchedPreset(object: KubeObject): boolean {
+  const authors = managersOf(object).filter((entry) => owns(entry, ['spec']));
+  const isPresets = authors.length > 0 && authors.every(({ manager }) => manager === PRESET_MANAGER);
+  return isPresets && object.metadata.generation === 1;
 }

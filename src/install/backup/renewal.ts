@@ -1,7 +1,6 @@
 import { AccessRequests, CLUSTER_UID, expiryOf, REQUEST_UID } from '../../api/access-request.ts';
 import { type Cluster, Clusters } from '../../api/cluster.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
-import { findCondition } from '../../api/conditions.ts';
 import { CONFIRM_DELETION, FORMER_UID } from '../../api/deletion.ts';
 import { Annotation, BERTH_PREFIX, CLAIM_PREFIX, Finalizer } from '../../api/keys.ts';
 import { hasFinalizer, isA, type KubeObject, type Metadata } from '../../api/meta.ts';
@@ -57,12 +56,10 @@ export function renewedStatus(saved: WithStatus, uids: Uids): object | undefined
   return JSON.parse(JSON.stringify({ ...status, observedGeneration }), renew);
 }
 
-/** The uid under which a built-in provider knows the cluster's data, if it has any. */
+/** A uid under which a built-in provider knows the cluster's data, if it has any. A provider forgets none. */
 export function formerUidOf(cluster: Cluster): string | undefined {
-  const { metadata, status } = cluster;
-  const isResumed = findCondition(status?.conditions, 'Ready')?.reason !== 'DataMissing';
-  const hasRun = hasFinalizer(cluster, Finalizer.provider) && status?.endpoints && isResumed;
-  return hasRun ? metadata.uid : metadata.annotations?.[FORMER_UID];
+  const hasRun = hasFinalizer(cluster, Finalizer.provider) && cluster.status?.endpoints !== undefined;
+  return cluster.metadata.annotations?.[FORMER_UID] ?? (hasRun ? cluster.metadata.uid : undefined);
 }
 
 function renewedFinalizer(finalizer: string, uids: Uids): string[] {

@@ -8,6 +8,8 @@ import { Annotation } from '../../api/keys.ts';
 import { isPaused, type Kind, type KubeObject } from '../../api/meta.ts';
 import { ResourceSets } from '../../api/resource-set.ts';
 import { ResourceSyncs } from '../../api/resource-sync.ts';
+import { establish } from '../../apply/crds.ts';
+import { managersOf } from '../../apply/managed-fields.ts';
 import { readShipped } from '../../documents/shipped.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { Connection } from '../../kube/connection.ts';
@@ -15,7 +17,6 @@ import { ApiError } from '../../kube/errors.ts';
 import { listed } from '../../landscape/phrases.ts';
 import { isStale } from '../../runtime/cache.ts';
 import { despiteEarlyRefusals } from '../as-berth.ts';
-import { establish } from '../crds.ts';
 import { SHIPPED_RECORD } from '../shipped-record.ts';
 import { expectBerth } from './collect.ts';
 import { completed, conflictOf, differs, isAsShipped, type ShippedRecords } from './existing.ts';
@@ -126,6 +127,9 @@ class Restore {
     // An earlier run may have ended between the two writes.
     const status = 'status' in live ? undefined : renewedStatus(saved, this.#uids);
     if (status) await client.patch(kind, live.metadata, { status }, { subresource: 'status' });
+    // A create gives every field to its author. Server-side apply would then neither remove one, nor change it unforced.
+    const managedFields = found ? [] : managersOf(saved);
+    if (managedFields.length > 0) await client.patch(kind, live.metadata, { metadata: { managedFields } });
     if (writes) return 'restored';
     return differs(saved, live, this.records) ? 'differs' : 'present';
   }

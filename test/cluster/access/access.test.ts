@@ -26,15 +26,8 @@ test('looking at a granted request again writes nothing but the removal of the a
   ];
   await landscape.create(access('steady', { ...onCluster(PLATFORM), token: { permissions } }));
   await grantOf('steady');
-  /** The API server's own count, which includes writes that change nothing. */
-  const writes = async () => {
-    const metrics = await landscape.admin.request('GET', '/metrics', { accept: 'text/plain' });
-    const ours = /resource="(\w*role\w*|serviceaccounts|secrets|accessrequests)".*verb="(POST|PUT|PATCH|APPLY|DELETE)"/;
-    const lines = metrics.split('\n').filter((line) => line.startsWith('apiserver_request_total') && ours.test(line));
-    return lines.reduce((sum, line) => sum + Number(line.split(' ').at(-1)), 0);
-  };
   const lists = vi.spyOn(KubeClient.prototype, 'list');
-  const before = await writes();
+  const calls = vi.spyOn(KubeClient.prototype, 'request');
   await landscape.patch(AccessRequests, 'steady', {
     metadata: { annotations: { [Annotation.operation]: 'reconcile' } },
   });
@@ -44,5 +37,9 @@ test('looking at a granted request again writes nothing but the removal of the a
   // Stopping waits for the work in flight.
   await replica.stop();
   expect((await get('steady')).metadata.annotations).toBeUndefined();
-  expect((await writes()) - before).toBe(2);
+  // The first is this test's own.
+  const writes = calls.mock.calls.filter((call) => call[0] !== 'GET' && JSON.stringify(call).includes('steady'));
+  expect(writes.map(([method, path]) => `${method} ${path.split('/').at(-2)}`)).toEqual(
+    Array(2).fill('PATCH accessrequests'),
+  );
 });

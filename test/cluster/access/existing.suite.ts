@@ -89,7 +89,7 @@ export function existingSuite() {
   });
 
   test('that is out of reach holds up a revocation until its Cluster is deleted, which names what is left', async () => {
-    await landscape.remove(Secrets, 'awake');
+    await landscape.patch(Secrets, 'awake', { data: secretData({ kubeconfig: '\n' }) });
     await landscape.admin.delete(AccessRequests, { namespace: 'default', name: 'awake' });
     await expect.poll(() => condition(AccessRequests, 'awake')).toMatchObject({ status: 'False', reason: 'Failed' });
 

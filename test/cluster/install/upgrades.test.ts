@@ -106,3 +106,14 @@ test('a set that Berth 0.1 applied is upgraded, but for the fields that someone 
   await init('.');
   expect((await read('resourceset coredns')).spec).toEqual({ ...spec, mode: 'Addon' });
 });
+
+test('the sets stay deleted also when all of them were, but not when their CRD was', async () => {
+  await kubectl(`delete resourcesets --all ${AS_BERTH}`);
+  await init('.');
+  expect(await read('resourceset coredns')).toBeNull();
+  const crd = 'crd resourcesets.landscape.openmcp.cloud';
+  await kubectl(`annotate ${crd} landscape.openmcp.cloud/confirm-deletion=${(await read(crd)).metadata.uid}`);
+  await kubectl(`delete ${crd}`);
+  await init('.');
+  expect(await read('resourceset coredns')).not.toBeNull();
+});

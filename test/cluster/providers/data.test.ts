@@ -134,12 +134,10 @@ describe("after the platform's etcd is restored to an earlier time", () => {
     await expect.poll(() => reasonOf('default/newer')).toBe('Reachable');
   });
 
-  test('a Cluster that is created as the report says runs on the old data', async () => {
-    const annotations = { [`${L}/former-uid`]: uid };
-    await land.run('apply', [
-      namespace('pool'),
-      cluster('pool/shared', { class: 'local', purposes: ['shared'] }, { annotations }),
-    ]);
+  test('a local Cluster of an old name starts nothing until it is annotated, and then runs on the old data', async () => {
+    await land.run('apply', [namespace('pool'), cluster('pool/shared', { class: 'local', purposes: ['shared'] })]);
+    await expect.poll(() => reasonOf('pool/shared')).toBe('NameTaken');
+    await kubectl(`annotate ${CLUSTERS} -n pool shared ${L}/former-uid=${uid}`);
     await expect.poll(() => reasonOf('pool/shared')).toBe('Running');
     expect(await inside('configmap precious')).not.toBeNull();
     await expect.poll(() => leftBehind('local')).toBeUndefined();
@@ -196,6 +194,10 @@ describe('berth backup and berth restore', () => {
     (await read(`${CLUSTERS},clusterrequests,purposes,policies.${L},clusterproviders,resourcesets -A`)).items.map(
       ({ kind, metadata, spec }) => [kind, metadata.name, spec],
     );
+  const lenient = (labels = {}) => ({
+    ...policy('lenient', { rules: [{ name: 'class-allowed', action: 'Warn' }] }),
+    metadata: { name: 'lenient', labels },
+  });
   let file: string;
   let before: { specs: unknown[]; authorities: unknown[] };
 
@@ -209,7 +211,6 @@ describe('berth backup and berth restore', () => {
       rival,
       object('StorageClass', 'fast', { provisioner: 'example.com/disks' }, 'storage.k8s.io/v1'),
       object('ResourceSet', 'stock', { spec: { clusters: { classes: ['local'] }, from } }),
-      policy('lenient', { rules: [{ name: 'class-allowed', action: 'Warn' }] }),
       provider('hosted', { builtIn: 'hosted', hosted }),
       cluster('team/pods', { class: 'hosted', purposes: ['bare'] }),
       request(
@@ -219,6 +220,7 @@ describe('berth backup and berth restore', () => {
         { annotations: { odd: 'no', octal: '0o14', time: '1:20' } },
       ),
     );
+    await land.run('apply --server-side', lenient({ team: 'a' }));
     expect(await land.granted('team/shop')).toBe('pool/shared');
     await land.run('create', access('reader', { requestRef: { namespace: 'team', name: 'shop' }, ttl: '1h' }));
     await expect.poll(() => read('secret reader.kubeconfig')).not.toBeNull();
@@ -258,6 +260,11 @@ describe('berth backup and berth restore', () => {
     expect((await read('accessrequest reader')).spec.ttl).toMatch(/^3[0-5]\d\ds$/);
     expect((await run('restore', '-f', file)).stdout).toMatch(/^Restored 0 objects/);
     expect(await read('clusterrolebinding berth-restore')).toBeNull();
+    // No provider has seen the new uids, so a backup of this moment still leads to the data by the old ones.
+    await run('backup', '-f', file);
+    await land.plane.withEtcdStopped((data) => rm(data, { recursive: true }));
+    await land.init();
+    expect(await run('restore', '-f', file)).toMatchObject({ code: 0 });
   });
 
   test('each request has its old cluster, with nothing pruned or erased', async () => {
@@ -286,6 +293,8 @@ describe('berth backup and berth restore', () => {
     const patch = JSON.stringify({ stringData: { 'stock.json': successor } });
     await kubectl(`patch secret -n team stock -p ${patch}`);
     await expect.poll(() => inside('configmap stock')).toBeNull();
+    await land.run('apply --server-side', lenient());
+    expect((await read(`policies.${L} lenient`)).metadata.labels).toBeUndefined();
     await kubectl(`delete ${CLUSTERS} newer`);
     expect(await kindClusters()).toEqual([]);
   });
