@@ -1,10 +1,11 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { AccessRequest } from '../api/access-request.ts';
-import { ACCESS_FINALIZER } from '../api/access-request.ts';
+import { ACCESS_FINALIZER, type AccessRequest } from '../api/access-request.ts';
 import type { Cluster } from '../api/cluster.ts';
 import type { Secret } from '../api/core.ts';
-import { hasFinalizer, keyOf } from '../api/meta.ts';
+import { hasFinalizer, isA, keyOf, nameOf } from '../api/meta.ts';
+import { ServiceAccounts } from '../api/rbac.ts';
 import type { OidcAccess } from '../api/rights.ts';
+import { prune } from '../apply/owned.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { requestToken } from '../kube/tokens.ts';
@@ -15,7 +16,7 @@ import { converge, Obstacle } from './converge.ts';
 import { lifetimeFor, oidcKeys, renewalOf, type Token, tokenIn, tokenKeys } from './model/credentials.ts';
 import type { Grantable } from './model/grantable.ts';
 import { issuerProblem } from './model/issuers.ts';
-import { accountOf, markOf, nameOf, rbacFor } from './model/rbac.ts';
+import { accountOf, markOf, rbacFor } from './model/rbac.ts';
 import { providerStep } from './model/steps.ts';
 import { accountUidIn, readSecret, writeSecret } from './secret.ts';
 import { credentialsIn, isStray, type Owners } from './strays.ts';
@@ -44,7 +45,7 @@ export class Granter {
   async grant(access: AccessRequest, cluster: Cluster, connection: Connection): Promise<Grant> {
     const { oidc } = access.spec;
     const { name } = cluster.metadata;
-    const [account] = await this.#visit(cluster, connection, (client) =>
+    const stored = await this.#visit(cluster, connection, (client) =>
       converge(client, markOf(access), rbacFor(access)),
     );
     const current = await readSecret(access, this.state);
@@ -57,7 +58,7 @@ export class Granter {
       return { secret, renewAt: Infinity, message: `The roles are bound.${caveat}` };
     }
 
-    const accountUid = account?.metadata.uid;
+    const accountUid = stored.find((object) => isA(ServiceAccounts, object))?.metadata.uid;
     let token = current && accountUidIn(current) === accountUid ? tokenIn(current) : undefined;
     if (!token || renewalOf(token, access) <= this.state.clock.now()) {
       token = await this.#visit(cluster, connection, (client) => issueToken(client, access, this.state.clock.now()));
@@ -89,11 +90,8 @@ export class Granter {
     const connection = await this.driver.connect(cluster);
     if (!connection) return undefined;
     const removed = await this.#visit(cluster, connection, async (client) => {
-      const strays = (await credentialsIn(client, keyOf(cluster.metadata))).filter(({ object }) =>
-        isStray(object, owners),
-      );
-      for (const { kind, object } of strays) await client.delete(kind, object.metadata, { uid: object.metadata.uid });
-      return strays.map(({ object }) => nameOf(object));
+      const inventory = await credentialsIn(client, keyOf(cluster.metadata));
+      return (await prune({ client, made: (object) => isStray(object, owners) }, inventory)).map(nameOf);
     });
     await this.#trustIssuers(cluster);
     return removed;

@@ -1,9 +1,9 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { AccessRequest } from '../api/access-request.ts';
 import { type Secret, Secrets, secretData } from '../api/core.ts';
 import { headOf } from '../api/definition.ts';
 import { BERTH_PREFIX } from '../api/keys.ts';
 import { keyOf, type ObjectRef } from '../api/meta.ts';
+import { ensure, type Owner, remove } from '../apply/owned.ts';
 import { cut } from '../landscape/names.ts';
 import type { State } from '../state/state.ts';
 import { Obstacle } from './converge.ts';
@@ -34,25 +34,21 @@ export async function writeSecret(
   { keys, accountUid }: { keys: Record<string, string>; accountUid?: string },
   { client }: State,
 ): Promise<Secret> {
-  const data = secretData(keys);
-  if (current && isDeepStrictEqual(current.data, data) && accountUidIn(current) === accountUid) return current;
-
-  const { apiVersion, kind, metadata: owner } = access;
-  const { [ACCOUNT_UID]: _, ...kept } = current?.metadata.annotations ?? {};
+  const { apiVersion, kind, metadata } = access;
   const { labels, annotations } = marksOf(access);
   const head = headOf(Secrets, {
-    ...current?.metadata,
     ...secretRefOf(access),
-    labels: { ...current?.metadata.labels, ...labels },
-    annotations: { ...kept, ...annotations, ...(accountUid && { [ACCOUNT_UID]: accountUid }) },
-    ownerReferences: [{ apiVersion, kind, name: owner.name, uid: owner.uid ?? '', controller: true }],
+    labels,
+    annotations: { ...annotations, ...(accountUid && { [ACCOUNT_UID]: accountUid }) },
+    ownerReferences: [{ apiVersion, kind, name: metadata.name, uid: metadata.uid ?? '', controller: true }],
   });
-  return current ? client.replace(Secrets, { ...head, data }) : client.create(Secrets, { ...head, data });
+  const owner: Owner<Secret> = { client, made: (secret) => belongsTo(secret, access) };
+  return ensure(owner, Secrets, { ...head, data: secretData(keys) }, current);
 }
 
 export async function deleteSecret(access: AccessRequest, { secrets, client }: State): Promise<void> {
   const secret = await secrets.get(secretRefOf(access));
-  if (secret && belongsTo(secret, access)) await client.delete(Secrets, secret.metadata, { uid: secret.metadata.uid });
+  if (secret) await remove({ client, made: (live) => belongsTo(live, access) }, Secrets, secret);
 }
 
 /** Another provider's Secret, from before a takeover, has only the owner. */

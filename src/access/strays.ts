@@ -2,6 +2,7 @@ import { type AccessRequest, REQUEST_UID } from '../api/access-request.ts';
 import { Secrets } from '../api/core.ts';
 import { type Kind, type KubeObject, keyOf, type Metadata, refOf } from '../api/meta.ts';
 import { RBAC_KINDS } from '../api/rbac.ts';
+import { type Found, found } from '../apply/owned.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { isMadeFor, MADE_FOR, MADE_IN, markOf } from './model/rbac.ts';
 
@@ -20,15 +21,10 @@ export function bootstrapMarksOf({ metadata, spec }: AccessRequest): Partial<Met
     : {};
 }
 
-export interface Found {
-  kind: Kind;
-  object: KubeObject;
-}
-
 /** The accounts, roles, bindings and bootstrap tokens that Berth has made through this Cluster. */
 export async function credentialsIn(client: KubeClient, clusterKey: string): Promise<Found[]> {
   const list = async (kind: Kind, scope: object): Promise<Found[]> =>
-    (await client.list({ ...kind, metadataOnly: true }, scope)).items.map((object) => ({ kind, object }));
+    found(kind, (await client.list({ ...kind, metadataOnly: true }, scope)).items);
   const lists = [...RBAC_KINDS.map((kind) => list(kind, { labelSelector: MADE_FOR })), list(Secrets, BOOTSTRAP_TOKENS)];
   // Another landscape may serve the same API server, for example as its platform cluster.
   return (await Promise.all(lists))

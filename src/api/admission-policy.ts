@@ -1,20 +1,18 @@
 import type { V1ValidatingAdmissionPolicy, V1ValidatingAdmissionPolicyBinding } from '@kubernetes/client-node';
-import type { Kind, Wire } from './meta.ts';
+import { clusterKind, type Wire } from './meta.ts';
 
 const apiVersion = 'admissionregistration.k8s.io/v1';
 
 export type AdmissionPolicy = Wire<V1ValidatingAdmissionPolicy>;
-export const AdmissionPolicies: Kind<AdmissionPolicy> = {
+export const AdmissionPolicies = clusterKind<AdmissionPolicy>(
   apiVersion,
-  kind: 'ValidatingAdmissionPolicy',
-  plural: 'validatingadmissionpolicies',
-  namespaced: false,
-};
+  'ValidatingAdmissionPolicy',
+  'validatingadmissionpolicies',
+);
 
 export type AdmissionPolicyBinding = Wire<V1ValidatingAdmissionPolicyBinding>;
-export const AdmissionPolicyBindings: Kind<AdmissionPolicyBinding> = {
+export const AdmissionPolicyBindings = clusterKind<AdmissionPolicyBinding>(
   apiVersion,
-  kind: 'ValidatingAdmissionPolicyBinding',
-  plural: 'validatingadmissionpolicybindings',
-  namespaced: false,
-};
+  'ValidatingAdmissionPolicyBinding',
+  'validatingadmissionpolicybindings',
+);

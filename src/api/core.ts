@@ -1,32 +1,21 @@
 import type { V1ConfigMap, V1CustomResourceDefinition, V1Namespace, V1Secret } from '@kubernetes/client-node';
-import type { Kind, Wire } from './meta.ts';
+import { clusterKind, namespacedKind, type Wire } from './meta.ts';
 
 export type Namespace = Wire<V1Namespace>;
-export const Namespaces: Kind<Namespace> = {
-  apiVersion: 'v1',
-  kind: 'Namespace',
-  plural: 'namespaces',
-  namespaced: false,
-};
+export const Namespaces = clusterKind<Namespace>('v1', 'Namespace', 'namespaces');
 
 export type Secret = Wire<V1Secret>;
-export const Secrets: Kind<Secret> = { apiVersion: 'v1', kind: 'Secret', plural: 'secrets', namespaced: true };
+export const Secrets = namespacedKind<Secret>('v1', 'Secret', 'secrets');
 
 export type ConfigMap = Wire<V1ConfigMap>;
-export const ConfigMaps: Kind<ConfigMap> = {
-  apiVersion: 'v1',
-  kind: 'ConfigMap',
-  plural: 'configmaps',
-  namespaced: true,
-};
+export const ConfigMaps = namespacedKind<ConfigMap>('v1', 'ConfigMap', 'configmaps');
 
 export type CustomResourceDefinition = Wire<V1CustomResourceDefinition>;
-export const CustomResourceDefinitions: Kind<CustomResourceDefinition> = {
-  apiVersion: 'apiextensions.k8s.io/v1',
-  kind: 'CustomResourceDefinition',
-  plural: 'customresourcedefinitions',
-  namespaced: false,
-};
+export const CustomResourceDefinitions = clusterKind<CustomResourceDefinition>(
+  'apiextensions.k8s.io/v1',
+  'CustomResourceDefinition',
+  'customresourcedefinitions',
+);
 
 export function secretText({ data }: Secret, key: string): string | undefined {
   const encoded = data?.[key];

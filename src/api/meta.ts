@@ -43,9 +43,22 @@ export interface Kind<T extends KubeObject = KubeObject> {
   readonly type?: T;
 }
 
+export function namespacedKind<T extends KubeObject>(apiVersion: string, kind: string, plural: string): Kind<T> {
+  return { apiVersion, kind, plural, namespaced: true };
+}
+
+export function clusterKind<T extends KubeObject>(apiVersion: string, kind: string, plural: string): Kind<T> {
+  return { apiVersion, kind, plural, namespaced: false };
+}
+
 /** `namespace/name`, or the name alone for a cluster-scoped object. */
 export function keyOf({ namespace, name }: ObjectRef): string {
   return namespace ? `${namespace}/${name}` : name;
+}
+
+/** Such as `Secret team/token`. */
+export function nameOf({ kind, metadata }: Pick<KubeObject, 'kind' | 'metadata'>): string {
+  return `${kind} ${keyOf(metadata)}`;
 }
 
 export function refOf(key: string): ObjectRef {

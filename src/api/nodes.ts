@@ -1,12 +1,12 @@
 import type { V1Taint, V1Toleration } from '@kubernetes/client-node';
-import type { Kind, KubeObject } from './meta.ts';
+import { clusterKind, type KubeObject } from './meta.ts';
 
 // Nodes and pods, with the fields that isolation reads.
 
 export interface Node extends KubeObject {
   spec?: { taints?: V1Taint[] };
 }
-export const Nodes: Kind<Node> = { apiVersion: 'v1', kind: 'Node', plural: 'nodes', namespaced: false };
+export const Nodes = clusterKind<Node>('v1', 'Node', 'nodes');
 
 /** A whole Pod is one too. */
 export interface PodOutline extends KubeObject {

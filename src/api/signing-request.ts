@@ -1,4 +1,4 @@
-import type { Kind, KubeObject } from './meta.ts';
+import { clusterKind, type KubeObject } from './meta.ts';
 
 export const KUBELET_SERVING = 'kubernetes.io/kubelet-serving';
 
@@ -8,12 +8,11 @@ export interface SigningRequest extends KubeObject {
   status?: { conditions?: { type: string; status: string; reason?: string; message?: string }[] };
 }
 
-export const SigningRequests: Kind<SigningRequest> = {
-  apiVersion: 'certificates.k8s.io/v1',
-  kind: 'CertificateSigningRequest',
-  plural: 'certificatesigningrequests',
-  namespaced: false,
-};
+export const SigningRequests = clusterKind<SigningRequest>(
+  'certificates.k8s.io/v1',
+  'CertificateSigningRequest',
+  'certificatesigningrequests',
+);
 
 /** What the PKCS #10 request in `spec.request` asks for. */
 export interface RequestedNames {

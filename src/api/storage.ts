@@ -1,18 +1,8 @@
 import type { V1PersistentVolumeClaim, V1StorageClass } from '@kubernetes/client-node';
-import type { Kind, Wire } from './meta.ts';
+import { clusterKind, namespacedKind, type Wire } from './meta.ts';
 
 export type VolumeClaim = Wire<V1PersistentVolumeClaim>;
-export const VolumeClaims: Kind<VolumeClaim> = {
-  apiVersion: 'v1',
-  kind: 'PersistentVolumeClaim',
-  plural: 'persistentvolumeclaims',
-  namespaced: true,
-};
+export const VolumeClaims = namespacedKind<VolumeClaim>('v1', 'PersistentVolumeClaim', 'persistentvolumeclaims');
 
 export type StorageClass = Wire<V1StorageClass>;
-export const StorageClasses: Kind<StorageClass> = {
-  apiVersion: 'storage.k8s.io/v1',
-  kind: 'StorageClass',
-  plural: 'storageclasses',
-  namespaced: false,
-};
+export const StorageClasses = clusterKind<StorageClass>('storage.k8s.io/v1', 'StorageClass', 'storageclasses');

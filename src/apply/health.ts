@@ -1,5 +1,4 @@
-import type { KubeObject } from '../api/meta.ts';
-import { builtInKind } from '../api/meta.ts';
+import { builtInKind, type KubeObject } from '../api/meta.ts';
 
 /** The fields of built-in kinds that health is read from. The API server has checked their types. */
 interface Observed extends KubeObject {

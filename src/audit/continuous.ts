@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { isA, isTerminating, type Kind, keyOf } from '../api/meta.ts';
+import { found, prune } from '../apply/owned.ts';
 import { unlessAborted } from '../kube/abort.ts';
 import { isNotFound, messageOf } from '../kube/errors.ts';
-import type { Controller } from '../runtime/controller.ts';
-import { after, controller } from '../runtime/controller.ts';
+import { after, type Controller, controller } from '../runtime/controller.ts';
 import type { Outcome } from '../runtime/queue.ts';
 import { atStart } from '../runtime/watch.ts';
 import type { State } from '../state/state.ts';
@@ -110,7 +110,8 @@ async function converge(
       log.warn({ report: key, error: messageOf(error) }, 'A report could not be written');
     });
   }
-  for (const { metadata, source } of left.values()) {
-    if (source === REPORT_NAME) await client.delete(kind, metadata, { uid: metadata.uid, signal });
-  }
+  await prune(
+    { client, options: { signal }, made: ({ source }) => source === REPORT_NAME },
+    found(kind, [...left.values()]),
+  );
 }

@@ -1,5 +1,5 @@
 import { headOf } from '../api/definition.ts';
-import type { Kind, KubeObject } from '../api/meta.ts';
+import { clusterKind, type KubeObject, namespacedKind } from '../api/meta.ts';
 import { type Finding, inOrder } from './findings/finding.ts';
 
 type Verdict = 'pass' | 'fail' | 'warn' | 'error' | 'skip';
@@ -22,13 +22,8 @@ export interface OpenReport extends KubeObject {
 }
 
 const apiVersion = 'openreports.io/v1alpha1';
-export const Reports: Kind<OpenReport> = { apiVersion, kind: 'Report', plural: 'reports', namespaced: true };
-export const ClusterReports: Kind<OpenReport> = {
-  apiVersion,
-  kind: 'ClusterReport',
-  plural: 'clusterreports',
-  namespaced: false,
-};
+export const Reports = namespacedKind<OpenReport>(apiVersion, 'Report', 'reports');
+export const ClusterReports = clusterKind<OpenReport>(apiVersion, 'ClusterReport', 'clusterreports');
 
 /** The name of every report, and the source of every result. */
 export const REPORT_NAME = 'berth';

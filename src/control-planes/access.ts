@@ -1,11 +1,11 @@
-import { isDeepStrictEqual } from 'node:util';
 import { asksSameRights } from '../access/model/route.ts';
 import { type AccessRequest, AccessRequests } from '../api/access-request.ts';
 import type { ClusterRequest } from '../api/cluster-request.ts';
 import { findCondition, type Observation } from '../api/conditions.ts';
 import type { ControlPlane } from '../api/control-plane.ts';
 import { type Secret, Secrets } from '../api/core.ts';
-import { isTerminating, keyOf } from '../api/meta.ts';
+import { isTerminating, type KubeObject, keyOf } from '../api/meta.ts';
+import { ensure, found, prune } from '../apply/owned.ts';
 import { secretOf } from '../state/granted-access.ts';
 import type { PlaneContext } from './context.ts';
 import { accessKeyOf, copyOf, hasLabels, type Named, reachesAnother } from './model/children.ts';
@@ -66,19 +66,15 @@ export async function pruneAccess(
   context: PlaneContext,
 ): Promise<Observation[]> {
   const { platform, onboarding } = context;
-  const leaving = new Set<string>();
-  for (const [client, kind, objects] of [
-    [platform.client, AccessRequests, filedFor(plane, context)],
-    [onboarding.client, Secrets, copiesOf(plane, context)],
-  ] as const) {
-    for (const object of objects) {
-      const key = accessKeyOf(object, plane);
-      if (!key || isWanted(key)) continue;
-      leaving.add(key);
-      if (!isTerminating(object)) await client.delete(kind, object.metadata, { uid: object.metadata.uid });
-    }
-  }
-  return [...leaving]
+  const made = (object: KubeObject): boolean => {
+    const key = accessKeyOf(object, plane);
+    return key !== undefined && !isWanted(key);
+  };
+  const leaving = [
+    ...(await prune({ client: platform.client, made }, found(AccessRequests, filedFor(plane, context)))),
+    ...(await prune({ client: onboarding.client, made }, found(Secrets, copiesOf(plane, context)))),
+  ];
+  return [...new Set(leaving.map((object) => accessKeyOf(object, plane)))]
     .sort()
     .map((key) =>
       unmet(`AccessReady.${key}`, 'WaitingForAccessRequestDeletion', `Access for ${key} is being revoked.`),
@@ -116,20 +112,13 @@ async function file(
 /** False when the name is taken by the customer's own Secret, or by that of another key or ControlPlane. */
 async function writeCopy(copy: Secret, key: string, plane: ControlPlane, context: PlaneContext): Promise<boolean> {
   const { client, cache } = context.onboarding;
-  const copies = cache.of(Copies);
-  const { labels, ownerReferences } = copy.metadata;
   // The watch shows only labelled Secrets.
-  const present = copies.get(keyOf(copy.metadata)) ?? (await client.get(Secrets, copy.metadata));
-  if (!present) {
-    copies.absorb(await client.create(Secrets, copy));
-    return true;
-  }
-  const owned = present.metadata.ownerReferences?.some(({ uid }) => uid === plane.metadata.uid);
-  const presentKey = accessKeyOf(present, plane);
-  if (presentKey ? presentKey !== key : !owned) return false;
-  if (presentKey && owned && isDeepStrictEqual(present.data, copy.data)) return true;
-
-  const metadata = { ...present.metadata, labels: { ...present.metadata.labels, ...labels }, ownerReferences };
-  copies.absorb(await client.replace(Secrets, { ...present, metadata, data: copy.data }));
+  const live = cache.of(Copies).get(keyOf(copy.metadata)) ?? (await client.get(Secrets, copy.metadata));
+  const made = (secret: Secret): boolean => {
+    const isOwned = secret.metadata.ownerReferences?.some(({ uid }) => uid === plane.metadata.uid);
+    return (accessKeyOf(secret, plane) ?? (isOwned && key)) === key;
+  };
+  if (live && !made(live)) return false;
+  await ensure({ client, cache, made }, Copies, copy, live);
   return true;
 }

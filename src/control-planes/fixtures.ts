@@ -1,27 +1,19 @@
-import type { V1ValidatingAdmissionPolicy } from '@kubernetes/client-node';
+import { AdmissionPolicies, AdmissionPolicyBindings } from '../api/admission-policy.ts';
 import { CustomResourceDefinitions } from '../api/core.ts';
 import { Label } from '../api/keys.ts';
-import { isA, type Kind, type KubeObject, type Wire } from '../api/meta.ts';
+import { isA, type Kind, type KubeObject, nameOf } from '../api/meta.ts';
 import { Purposes, takesControlPlanes } from '../api/purpose.ts';
-import { keepingFields } from '../apply/crds.ts';
+import { applyManifest } from '../apply/manifests.ts';
 import { readShipped } from '../documents/shipped.ts';
 import type { Context } from '../runtime/context.ts';
-import type { Controller } from '../runtime/controller.ts';
-import { controller } from '../runtime/controller.ts';
+import { type Controller, controller } from '../runtime/controller.ts';
 import { atStart, on, onChangeOf } from '../runtime/watch.ts';
 import type { State } from '../state/state.ts';
 
-const admission = { apiVersion: 'admissionregistration.k8s.io/v1', namespaced: false, metadataOnly: true };
-const AdmissionPolicies: Kind<Wire<V1ValidatingAdmissionPolicy>> = {
-  ...admission,
-  kind: 'ValidatingAdmissionPolicy',
-  plural: 'validatingadmissionpolicies',
-};
-const KINDS: Kind[] = [
-  AdmissionPolicies,
-  { ...admission, kind: 'ValidatingAdmissionPolicyBinding', plural: 'validatingadmissionpolicybindings' },
-  { ...CustomResourceDefinitions, metadataOnly: true },
-];
+const KINDS: Kind[] = [AdmissionPolicies, AdmissionPolicyBindings, CustomResourceDefinitions].map((kind) => ({
+  ...kind,
+  metadataOnly: true,
+}));
 
 /** Keeps the CRDs and the admission policies on the onboarding cluster. */
 export async function fixtureController(state: State): Promise<Controller> {
@@ -33,7 +25,7 @@ export async function fixtureController(state: State): Promise<Controller> {
   ];
   const fixtures = new Map<string, { kind: Kind; object: KubeObject; applied?: string }>();
   for (const kind of KINDS) {
-    for (const object of shipped) if (isA(kind, object)) fixtures.set(idOf(object), { kind, object });
+    for (const object of shipped) if (isA(kind, object)) fixtures.set(nameOf(object), { kind, object });
   }
 
   return controller('onboarding-fixtures', ({ client, cache }: Context, { signal }) => {
@@ -45,16 +37,14 @@ export async function fixtureController(state: State): Promise<Controller> {
       const stamp = (live?: KubeObject): string =>
         JSON.stringify([live?.metadata.uid, live?.metadata.generation, wanted]);
       if (stamp(cache.of(fixture.kind).get(wanted.metadata.name)) === fixture.applied) return;
-      const isCrd = isA(CustomResourceDefinitions, wanted);
-      const body = isCrd ? keepingFields(wanted, await client.get(CustomResourceDefinitions, wanted.metadata)) : wanted;
-      fixture.applied = stamp(await client.apply(fixture.kind, body, { signal }));
+      fixture.applied = stamp(await applyManifest({ client, kind: fixture.kind, options: { signal } }, wanted));
     }
 
     const all = (): string[] => [...fixtures.keys()];
     return {
       watches: [
         atStart(all()),
-        ...KINDS.map((kind) => on(kind, ({ object }) => idOf(object))),
+        ...KINDS.map((kind) => on(kind, ({ object }) => nameOf(object))),
         on(Purposes, all, state.cache),
         onChangeOf(state.config, all),
       ],
@@ -62,10 +52,6 @@ export async function fixtureController(state: State): Promise<Controller> {
       reconcile,
     };
   });
-}
-
-function idOf({ kind, metadata }: KubeObject): string {
-  return `${kind}/${metadata.name}`;
 }
 
 /** The policy with this landscape's facts in it. JSON's strings and lists are CEL's too. */

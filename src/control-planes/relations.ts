@@ -1,28 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { AccessRequest } from '../api/access-request.ts';
-import { AccessRequests } from '../api/access-request.ts';
-import type { Cluster } from '../api/cluster.ts';
-import { Clusters } from '../api/cluster.ts';
+import { type AccessRequest, AccessRequests } from '../api/access-request.ts';
+import { type Cluster, Clusters } from '../api/cluster.ts';
 import { ClusterRequests } from '../api/cluster-request.ts';
-import type { ControlPlane } from '../api/control-plane.ts';
-import { ControlPlanes, ManagedControlPlanesV2, PlaneLabel } from '../api/control-plane.ts';
-import type { Namespace, Secret } from '../api/core.ts';
-import { Namespaces, Secrets } from '../api/core.ts';
-import type { KubeObject } from '../api/meta.ts';
-import { keyOf } from '../api/meta.ts';
+import { type ControlPlane, ControlPlanes, ManagedControlPlanesV2, PlaneLabel } from '../api/control-plane.ts';
+import { type Namespace, Namespaces, type Secret, Secrets } from '../api/core.ts';
+import { type KubeObject, keyOf } from '../api/meta.ts';
 import { Policies } from '../api/policy.ts';
 import { Purposes } from '../api/purpose.ts';
 import { formatSelector } from '../api/selector.ts';
 import { copyOfCustomer } from '../landscape/policies/customer.ts';
 import type { RequestInfo } from '../landscape/request-info.ts';
-import type { Change, Index } from '../runtime/cache.ts';
-import { only } from '../runtime/cache.ts';
+import { type Change, type Index, only } from '../runtime/cache.ts';
 import { SecretHeads } from '../runtime/contents.ts';
-import type { Watch } from '../runtime/watch.ts';
-import { on, onChangeOf } from '../runtime/watch.ts';
+import { on, onChangeOf, type Watch } from '../runtime/watch.ts';
 import type { PlaneContext } from './context.ts';
-import type { Named } from './model/children.ts';
-import { MANAGED, platformNamespace } from './model/children.ts';
+import { MANAGED, type Named, platformNamespace } from './model/children.ts';
 
 // Which objects, on either cluster, concern which ControlPlane.
 

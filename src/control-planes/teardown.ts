@@ -4,8 +4,9 @@ import type { Observation } from '../api/conditions.ts';
 import type { ControlPlane } from '../api/control-plane.ts';
 import { Namespaces } from '../api/core.ts';
 import { CLAIM_PREFIX } from '../api/keys.ts';
-import { isTerminating, type Kind, type KubeObject, keyOf } from '../api/meta.ts';
+import { type Kind, type KubeObject, keyOf } from '../api/meta.ts';
 import { ServiceProviders } from '../api/service-provider.ts';
+import { remove } from '../apply/owned.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { UnknownKind } from '../kube/discovery.ts';
 import { pruneAccess } from './access.ts';
@@ -45,7 +46,7 @@ async function deleteServices({ metadata }: ControlPlane, { platform, onboarding
     // What is outside the customer's namespace is not theirs to delete, whatever its name.
     if (!kind?.namespaced) continue;
     const service = await onboarding.client.get(kind, metadata);
-    if (service) left.add(await remove(onboarding.client, kind, service));
+    if (service) left.add(await end(onboarding.client, kind, service));
   }
   return [...left].sort();
 }
@@ -64,7 +65,7 @@ async function deleteRequests(plane: ControlPlane, { platform: { cache, client }
   const due = names.flatMap((name) => find(name) ?? []);
   const primary = find(own);
   if (due.length === 0 && primary && !otherManager(primary)) due.push(primary);
-  return Promise.all(due.map((request) => remove(client, ClusterRequests, request)));
+  return Promise.all(due.map((request) => end(client, ClusterRequests, request)));
 }
 
 async function deleteNamespace(plane: ControlPlane, context: PlaneContext): Promise<string[]> {
@@ -77,10 +78,11 @@ async function deleteNamespace(plane: ControlPlane, context: PlaneContext): Prom
     metadata.namespace === name &&
     grantedRequestsOn(keyOf(metadata), context).some((request) => request.namespace !== name);
   if (platform.cache.of(Clusters).values().some(servesOthers)) return [];
-  return [await remove(platform.client, Namespaces, namespace)];
+  return [await end(platform.client, Namespaces, namespace)];
 }
 
-async function remove(client: KubeClient, kind: Kind, object: KubeObject): Promise<string> {
-  if (!isTerminating(object)) await client.delete(kind, object.metadata, { uid: object.metadata.uid });
+/** For what the step has found to belong to the ControlPlane. */
+async function end(client: KubeClient, kind: Kind, object: KubeObject): Promise<string> {
+  await remove({ client, made: () => true }, kind, object);
   return `${kind.kind} ${object.metadata.name}`;
 }

@@ -1,11 +1,9 @@
 import type { CustomResourceDefinition } from '../api/core.ts';
 import { Label } from '../api/keys.ts';
-import type { KubeObject } from '../api/meta.ts';
-import { establish } from '../apply/crds.ts';
+import { applyAll } from '../apply/manifests.ts';
 import { readShipped } from '../documents/shipped.ts';
 import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
-import { Discovery } from '../kube/discovery.ts';
 import { applyConfig } from '../openmcp/config-purposes.ts';
 import { type ConfigSources, readConfig } from '../openmcp/config-sources.ts';
 import { stopOperator } from '../openmcp/stop-operator.ts';
@@ -37,10 +35,6 @@ export interface InstallOptions extends PresetChoice, ConfigSources {
 export async function install(connection: Connection, options: InstallOptions): Promise<void> {
   const { namespace, outside, report } = options;
   const client = new KubeClient(connection);
-  const discovery = new Discovery(client);
-  const applyAll = async (objects: KubeObject[]): Promise<void> => {
-    for (const object of objects) await client.apply(await discovery.kindOf(object), object);
-  };
   try {
     // Before the first write: a missing flag or a bad config must leave the cluster as it was.
     const config = await readConfig(client, options);
@@ -53,14 +47,14 @@ export async function install(connection: Connection, options: InstallOptions): 
 
     const crds = await readShipped<CustomResourceDefinition>('manifests/crds', namespace);
     const platformCrds = crds.filter(({ metadata }) => metadata.labels?.[Label.crdCluster] === 'platform');
-    await Promise.all(platformCrds.map((crd) => establish(client, crd)));
+    await applyAll(client, platformCrds);
     report(`Applied ${platformCrds.length} CRDs.`);
 
-    await applyAll(await readShipped('manifests/namespace.yaml', namespace));
-    await applyAll(await readShipped('manifests/rbac', namespace));
+    await applyAll(client, await readShipped('manifests/namespace.yaml', namespace));
+    await applyAll(client, await readShipped('manifests/rbac', namespace));
     report(`Applied namespace ${namespace}, the service account and its roles.`);
 
-    await applyAll(await readShipped('manifests/policies', namespace));
+    await applyAll(client, await readShipped('manifests/policies', namespace));
     report('Applied the admission policies, which hold while Berth is down.');
 
     if (config) {

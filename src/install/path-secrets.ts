@@ -1,6 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Controller } from '../runtime/controller.ts';
-import { after, controller } from '../runtime/controller.ts';
+import { after, type Controller, controller } from '../runtime/controller.ts';
 import type { Outcome } from '../runtime/queue.ts';
 import { atStart } from '../runtime/watch.ts';
 import { newSecret, secretsOf, withSecret } from './registrations.ts';

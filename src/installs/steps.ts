@@ -29,7 +29,7 @@ export async function initialize(installation: Installation, installed: Installe
   }
 
   if (found && (!current || failure)) {
-    if (!isTerminating(found)) await installed.delete(found);
+    await installed.delete(found, provider);
     // A finalizer can keep it.
     if (await installed.find(found, provider))
       return { reason: 'InitPending', message: `Waiting until the last Job ${name} is gone.` };

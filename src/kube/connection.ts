@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { execCredentials, type TokenSource, tokenFromFile } from './credentials.ts';
 import { messageOf } from './errors.ts';
-import type { Selection } from './kubeconfig.ts';
+import { type Selection, selectContext } from './kubeconfig.ts';
 
 /** Where an API server is and who we are to it. Holds secrets: never log one. */
 export interface Connection {
@@ -54,7 +54,7 @@ export async function inClusterConnection(directory: string = SERVICE_ACCOUNT): 
 
 async function select({ kubeconfig, context }: ConnectionOptions): Promise<Selection | undefined> {
   const files = kubeconfigFiles(kubeconfig).filter((file) => existsSync(file));
-  return files.length > 0 ? (await import('./kubeconfig.ts')).selectContext(files, context) : undefined;
+  return files.length > 0 ? selectContext(files, context) : undefined;
 }
 
 export function kubeconfigFiles(given: string | undefined): string[] {

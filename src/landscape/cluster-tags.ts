@@ -1,7 +1,6 @@
 import type { ClusterInfo } from './cluster-info.ts';
 import { lowerBound } from './sorted.ts';
-import type { Basis, Usage } from './usage.ts';
-import { purposesOf } from './usage.ts';
+import { type Basis, purposesOf, type Usage } from './usage.ts';
 
 /** What clusters can be looked up by: a namespace, the request of a reservation, a purpose, or a sort of tenant. */
 export type Tag = `in ${string}` | `for ${string}` | `serves ${string}` | `has ${Unsettled | 'failed'}`;

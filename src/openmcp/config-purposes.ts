@@ -1,13 +1,11 @@
-import type { ClusterRequest } from '../api/cluster-request.ts';
-import { ClusterRequests } from '../api/cluster-request.ts';
+import { type ClusterRequest, ClusterRequests } from '../api/cluster-request.ts';
 import { MADE_FROM } from '../api/config-file.ts';
 import { Policies } from '../api/policy.ts';
 import { type Purpose, Purposes } from '../api/purpose.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Change } from '../runtime/cache.ts';
 import { controller } from '../runtime/controller.ts';
-import type { Targets } from '../runtime/watch.ts';
-import { atStart, EVERYTHING, on, onChangeOf } from '../runtime/watch.ts';
+import { atStart, EVERYTHING, on, onChangeOf, type Targets } from '../runtime/watch.ts';
 import type { State } from '../state/state.ts';
 import { CONFIG_POLICY, planPurposes } from './model/plan.ts';
 

@@ -1,8 +1,7 @@
 import { Clusters } from '../api/cluster.ts';
 import { isTerminating, type KubeObject } from '../api/meta.ts';
 import { Purposes } from '../api/purpose.ts';
-import type { PlatformService } from '../api/service-provider.ts';
-import { PlatformServices } from '../api/service-provider.ts';
+import { type PlatformService, PlatformServices } from '../api/service-provider.ts';
 import { Deployments } from '../api/workloads.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { listed } from '../landscape/phrases.ts';

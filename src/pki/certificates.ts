@@ -1,6 +1,7 @@
+import 'reflect-metadata';
 import { createPrivateKey, KeyObject, webcrypto, X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
-import type * as X509 from '@peculiar/x509';
+import * as x509 from '@peculiar/x509';
 
 /** A certificate and its private key, both in PEM. */
 export interface KeyPair {
@@ -26,7 +27,6 @@ const DAY_MS = 86_400_000;
 const BACKDATE_MS = 5 * 60_000;
 
 export async function createAuthority(commonName: string): Promise<KeyPair> {
-  const x509 = await loadX509();
   const keys = await generateKeys();
   const { digitalSignature, keyCertSign, cRLSign } = x509.KeyUsageFlags;
   const certificate = await x509.X509CertificateGenerator.createSelfSigned({
@@ -46,10 +46,9 @@ export async function createAuthority(commonName: string): Promise<KeyPair> {
 /** Issues a certificate for a new key. The authority's key must be ECDSA P-256, as `createAuthority` makes it. */
 export async function issueCertificate(authority: KeyPair, request: CertificateRequest): Promise<KeyPair> {
   const { commonName, organizations, hosts = [], usages, days = 365 } = request;
-  const x509 = await loadX509();
   const issuer = new x509.X509Certificate(authority.cert);
   const keys = await generateKeys();
-  const names = hosts.map((value): X509.JsonGeneralName => ({ type: isIP(value) ? 'ip' : 'dns', value }));
+  const names = hosts.map((value): x509.JsonGeneralName => ({ type: isIP(value) ? 'ip' : 'dns', value }));
   const certificate = await x509.X509CertificateGenerator.create({
     subject: new x509.Name(distinguishedName(commonName, organizations)),
     issuer: issuer.subjectName,
@@ -77,14 +76,8 @@ export function isDueForRenewal(cert: string, now: Date = new Date()): boolean {
   return now.getTime() >= end - (end - start) / 3;
 }
 
-/** Loaded on first use, because most of Berth's processes never sign anything. */
-export async function loadX509(): Promise<typeof X509> {
-  await import('reflect-metadata');
-  return import('@peculiar/x509');
-}
-
 /** Values are typed, because the library reads quotes, backslashes and `#` in a plain string as RFC 4514 syntax. */
-function distinguishedName(commonName: string, organizations: string[] = []): X509.JsonNameParams {
+function distinguishedName(commonName: string, organizations: string[] = []): x509.JsonNameParams {
   return [...organizations.map((utf8String) => ({ O: [{ utf8String }] })), { CN: [{ utf8String: commonName }] }];
 }
 
@@ -102,7 +95,7 @@ function importSigningKey(pem: string): Promise<webcrypto.CryptoKey> {
   return webcrypto.subtle.importKey('pkcs8', der, ALGORITHM, false, ['sign']);
 }
 
-function toPem(certificate: X509.X509Certificate, key: webcrypto.CryptoKey): KeyPair {
+function toPem(certificate: x509.X509Certificate, key: webcrypto.CryptoKey): KeyPair {
   return {
     cert: `${certificate.toString('pem')}\n`,
     key: KeyObject.from(key).export({ type: 'pkcs8', format: 'pem' }).toString(),

@@ -1,5 +1,6 @@
+import 'reflect-metadata';
+import * as x509 from '@peculiar/x509';
 import type { RequestedNames } from '../api/signing-request.ts';
-import { loadX509 } from './certificates.ts';
 
 const ONE_BLOCK = /^-----BEGIN CERTIFICATE REQUEST-----\r?\n([\w+/=\r\n]+)-----END CERTIFICATE REQUEST-----\s*$/;
 
@@ -7,8 +8,7 @@ const ONE_BLOCK = /^-----BEGIN CERTIFICATE REQUEST-----\r?\n([\w+/=\r\n]+)-----E
  * Reads a PKCS #10 request in PEM. Undefined unless it is as plain as a kubelet's, with DNS names and IP addresses as
  * its only extension: of anything else, the signer's parser might read more than this one.
  */
-export async function requestedNames(pem: string): Promise<RequestedNames | undefined> {
-  const x509 = await loadX509();
+export function requestedNames(pem: string): RequestedNames | undefined {
   try {
     const request = new x509.Pkcs10CertificateRequest(Buffer.from(ONE_BLOCK.exec(pem)?.[1] ?? '', 'base64'));
     const [extension, ...more] = request.extensions;

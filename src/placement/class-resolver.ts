@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Cluster } from '../api/cluster.ts';
-import { Clusters } from '../api/cluster.ts';
+import { type Cluster, Clusters } from '../api/cluster.ts';
 import { ClusterProfiles } from '../api/cluster-profile.ts';
 import { ClusterProviders } from '../api/cluster-provider.ts';
 import { isPaused } from '../api/meta.ts';

@@ -1,5 +1,4 @@
-import type { Controller } from '../runtime/controller.ts';
-import { together } from '../runtime/controller.ts';
+import { type Controller, together } from '../runtime/controller.ts';
 import type { State } from '../state/state.ts';
 import { binder } from './binder.ts';
 import { classResolver } from './class-resolver.ts';

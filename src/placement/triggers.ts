@@ -1,7 +1,6 @@
 import { ClusterRequests } from '../api/cluster-request.ts';
 import { INDEXED_KINDS } from '../landscape/indexing.ts';
-import type { Targets, Watch } from '../runtime/watch.ts';
-import { gathered, on, onChangeOf } from '../runtime/watch.ts';
+import { gathered, on, onChangeOf, type Targets, type Watch } from '../runtime/watch.ts';
 import type { State } from '../state/state.ts';
 
 /** A burst of changes is worth one more try, not one for each. */

@@ -1,8 +1,7 @@
 import { Clusters } from '../api/cluster.ts';
 import { type BuiltIn, ClusterProviders } from '../api/cluster-provider.ts';
 import { LEFT_BEHIND } from '../api/deletion.ts';
-import type { Controller } from '../runtime/controller.ts';
-import { after, controller, done } from '../runtime/controller.ts';
+import { after, type Controller, controller, done } from '../runtime/controller.ts';
 import type { Outcome } from '../runtime/queue.ts';
 import { atStart, EVERYTHING, on } from '../runtime/watch.ts';
 import { setLost } from '../state/lost-clusters.ts';

@@ -1,15 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
-import type { Condition, Observation } from '../api/conditions.ts';
-import { withConditions } from '../api/conditions.ts';
+import { type Condition, type Observation, withConditions } from '../api/conditions.ts';
 import { Annotation } from '../api/keys.ts';
-import type { ObjectRef } from '../api/meta.ts';
-import { hasFinalizer, type Kind, type KubeObject, keyOf } from '../api/meta.ts';
+import { hasFinalizer, type Kind, type KubeObject, keyOf, type ObjectRef } from '../api/meta.ts';
 import { onAbort } from '../kube/abort.ts';
 import type { KubeClient, Scope } from '../kube/client.ts';
 import { isAlreadyExists, isConflict, isNotFound } from '../kube/errors.ts';
-import type { Clock } from './clock.ts';
-import { systemClock } from './clock.ts';
+import type { CallOptions } from '../kube/transport.ts';
+import { type Clock, systemClock } from './clock.ts';
 import { type ChangeHandler, Informer } from './informer.ts';
 import { MultiMap } from './multi-map.ts';
 
@@ -104,8 +102,8 @@ export class Cache {
     onAbort(signal, informer.onChange(notify));
   }
 
-  create<T extends KubeObject>(kind: Kind<T>, object: T): Promise<T> {
-    return this.#write(kind, object, this.#client.create(kind, object));
+  create<T extends KubeObject>(kind: Kind<T>, object: T, options?: CallOptions): Promise<T> {
+    return this.#write(kind, object, this.#client.create(kind, object, options));
   }
 
   /** Creates an object unless one of that name exists. */
@@ -115,8 +113,8 @@ export class Cache {
     });
   }
 
-  replace<T extends KubeObject>(kind: Kind<T>, object: T): Promise<T> {
-    return this.#write(kind, object, this.#client.replace(kind, object));
+  replace<T extends KubeObject>(kind: Kind<T>, object: T, options?: CallOptions): Promise<T> {
+    return this.#write(kind, object, this.#client.replace(kind, object, options));
   }
 
   /** A merge patch that applies only to the version of `object` that was read. */

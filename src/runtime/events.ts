@@ -1,6 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import type { Logger } from 'pino';
-import { type Kind, type KubeObject, keyOf, type ObjectRef } from '../api/meta.ts';
+import { type KubeObject, keyOf, namespacedKind, type ObjectRef } from '../api/meta.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 
@@ -19,7 +19,7 @@ export interface Event extends KubeObject, Occurrence {
   count: number;
 }
 
-export const Events: Kind<Event> = { apiVersion: 'v1', kind: 'Event', plural: 'events', namespaced: true };
+export const Events = namespacedKind<Event>('v1', 'Event', 'events');
 
 const MAX_BACKLOG = 1_000;
 const MAX_REMEMBERED = 4_096;

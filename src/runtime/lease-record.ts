@@ -1,5 +1,5 @@
 import type { Logger } from 'pino';
-import { type Kind, type KubeObject, keyOf, type ObjectRef } from '../api/meta.ts';
+import { type KubeObject, keyOf, namespacedKind, type ObjectRef } from '../api/meta.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
 import type { CallOptions } from '../kube/transport.ts';
@@ -15,12 +15,7 @@ export interface LeaseObject extends KubeObject {
   };
 }
 
-export const Leases: Kind<LeaseObject> = {
-  apiVersion: 'coordination.k8s.io/v1',
-  kind: 'Lease',
-  plural: 'leases',
-  namespaced: true,
-};
+export const Leases = namespacedKind<LeaseObject>('coordination.k8s.io/v1', 'Lease', 'leases');
 
 export interface Holder {
   identity: string;

@@ -1,8 +1,7 @@
 import { Deadline, onAbort, unlessAborted } from '../kube/abort.ts';
 import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
-import type { Context } from './context.ts';
-import { contextFor } from './context.ts';
+import { type Context, contextFor } from './context.ts';
 import type { Controller } from './controller.ts';
 import { scoped } from './task.ts';
 

@@ -1,4 +1,5 @@
 import type { InventoryEntry } from '../api/resource-sync.ts';
+import { nameAt } from '../apply/address.ts';
 import { Deadline } from '../kube/abort.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Discovery } from '../kube/discovery.ts';
@@ -6,8 +7,7 @@ import { messageOf } from '../kube/errors.ts';
 import { counted, listed } from '../landscape/phrases.ts';
 import type { Occurrence } from '../runtime/events.ts';
 import type { Access } from './access.ts';
-import { nameOf } from './engine/identity.ts';
-import { prune } from './engine/pruning.ts';
+import { pruneEntry } from './engine/pruning.ts';
 import { GUARD_SET } from './model/guard.ts';
 
 const PATIENCE_MS = 5000;
@@ -25,7 +25,7 @@ export async function removeGuard(
   const guard = inventory.filter(({ set }) => set === GUARD_SET);
   const rest = inventory.filter(({ set }) => set !== GUARD_SET);
   const left = (entries: InventoryEntry[]): string =>
-    `Left ${counted(entries.length, 'object')} in the cluster: ${listed(entries.map(nameOf), NAMED)}`;
+    `Left ${counted(entries.length, 'object')} in the cluster: ${listed(entries.map(nameAt), NAMED)}`;
   const deadline = new Deadline(PATIENCE_MS, signal);
   try {
     if (guard.length > 0) await deleteAll(guard, access, deadline.signal);
@@ -44,7 +44,7 @@ async function deleteAll(entries: InventoryEntry[], access: Access, signal: Abor
   const discovery = new Discovery(client);
   try {
     for (const entry of entries) {
-      await prune({ client, kind: await discovery.kindOf(entry, { signal }), options: { signal } }, entry);
+      await pruneEntry({ client, kind: await discovery.kindOf(entry, { signal }), options: { signal } }, entry);
     }
   } finally {
     await client.close();

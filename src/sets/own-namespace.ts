@@ -3,13 +3,13 @@ import { type Namespace, Namespaces } from '../api/core.ts';
 import { headOf } from '../api/definition.ts';
 import { BERTH } from '../api/install.ts';
 import { isTerminating, keyOf, type NamespacedName } from '../api/meta.ts';
-import { RoleBindings } from '../api/rbac.ts';
+import { RBAC_GROUP, RoleBindings } from '../api/rbac.ts';
 import { NAMESPACE_OWNER, ResourceSyncs } from '../api/resource-sync.ts';
+import { remove } from '../apply/owned.ts';
 import { isAlreadyExists } from '../kube/errors.ts';
 import type { State } from '../state/state.ts';
 import { ownNamespace } from './model/values.ts';
 
-const RBAC = 'rbac.authorization.k8s.io';
 const ROLE = 'berth-cluster-namespace';
 
 /**
@@ -37,7 +37,7 @@ export async function ensureOwnNamespace(cluster: Cluster, state: State): Promis
   if (cache.of(ResourceSyncs).get(keyOf(ref))) return true;
   const binding = {
     ...headOf(RoleBindings, { namespace: name, name: ROLE }),
-    roleRef: { apiGroup: RBAC, kind: 'ClusterRole', name: ROLE },
+    roleRef: { apiGroup: RBAC_GROUP, kind: 'ClusterRole', name: ROLE },
     subjects: [{ kind: 'ServiceAccount', namespace: state.namespace, name: BERTH }],
   };
   await client.create(RoleBindings, binding).catch((error: unknown) => {
@@ -51,10 +51,7 @@ export async function ensureOwnNamespace(cluster: Cluster, state: State): Promis
 export async function deleteOwnNamespace(cluster: NamespacedName, { cache, client }: State): Promise<void> {
   const ref = { namespace: ownNamespace(cluster), name: cluster.name };
   const namespace = cache.of(Namespaces).get(ref.namespace);
-  if (namespace && isOwn(namespace, cluster) && !isTerminating(namespace)) {
-    await client.delete(Namespaces, namespace.metadata, { uid: namespace.metadata.uid });
-    await cache.of(Namespaces).refresh(namespace.metadata);
-  }
+  if (namespace) await remove({ client, cache, made: (live) => isOwn(live, cluster) }, Namespaces, namespace);
   await client.delete(ResourceSyncs, ref);
   await cache.of(ResourceSyncs).refresh(ref);
 }

@@ -4,14 +4,11 @@ import { headOf } from '../api/definition.ts';
 import type { Kind } from '../api/meta.ts';
 import { type ResourceSet, ResourceSets } from '../api/resource-set.ts';
 import type { KubeClient } from '../kube/client.ts';
-import type { Cache, Change } from '../runtime/cache.ts';
-import { named } from '../runtime/cache.ts';
+import { type Cache, type Change, named } from '../runtime/cache.ts';
 import type { Context } from '../runtime/context.ts';
-import type { Controller } from '../runtime/controller.ts';
-import { after, controller, done } from '../runtime/controller.ts';
+import { after, type Controller, controller, done } from '../runtime/controller.ts';
 import type { Outcome } from '../runtime/queue.ts';
-import type { Targets } from '../runtime/watch.ts';
-import { atStart, EVERYTHING, on } from '../runtime/watch.ts';
+import { atStart, EVERYTHING, on, type Targets } from '../runtime/watch.ts';
 import { SOURCE_POLICY, sourcePolicy } from './model/source-policy.ts';
 
 /** An API server reloads its admission policies once a second, and does not tell when it has. */

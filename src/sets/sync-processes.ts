@@ -1,8 +1,7 @@
 import { SYNC_NAME } from '../api/resource-sync.ts';
 import { type Cache, named } from '../runtime/cache.ts';
 import { Leases } from '../runtime/lease-record.ts';
-import type { Targets, Watch } from '../runtime/watch.ts';
-import { on } from '../runtime/watch.ts';
+import { on, type Targets, type Watch } from '../runtime/watch.ts';
 
 export interface SyncProcess {
   identity: string;

@@ -8,11 +8,11 @@ import {
   type SyncStatus,
   type TargetStatus,
 } from '../api/resource-sync.ts';
+import { idOf } from '../apply/address.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { isConflict, isNotFound } from '../kube/errors.ts';
 import type { Informer } from '../runtime/informer.ts';
 import type { StatusStore } from './engine/engine.ts';
-import { idOf } from './engine/identity.ts';
 import { summarised } from './model/summary.ts';
 import { ownNamespace } from './model/values.ts';
 

@@ -1,7 +1,7 @@
 import type { AccessRequest } from '../../api/access-request.ts';
 import { headOf } from '../../api/definition.ts';
 import { BERTH_PREFIX } from '../../api/keys.ts';
-import { type Kind, type KubeObject, keyOf, type Metadata, type NamespacedName } from '../../api/meta.ts';
+import { type Kind, type KubeObject, keyOf, type Metadata, type NamespacedName, nameOf } from '../../api/meta.ts';
 import { ClusterRoleBindings, ClusterRoles, RBAC_GROUP, RoleBindings, Roles, ServiceAccounts } from '../../api/rbac.ts';
 import { type Permission, type PolicyRule, prefixesOf, type RoleRef, type Subject } from '../../api/rights.ts';
 import { cut, h8, uuid } from '../../landscape/names.ts';
@@ -97,10 +97,6 @@ export function rbacFor(access: AccessRequest): Rbac {
     namespaces: [...new Set([...(token ? [ACCOUNTS_NAMESPACE] : []), ...needed])],
     objects: [...(token ? [head(ServiceAccounts, account.name, account.namespace)] : []), ...objects.values()],
   };
-}
-
-export function nameOf({ kind, metadata }: KubeObject): string {
-  return `${kind} ${keyOf(metadata)}`;
 }
 
 function prefixed({ kind, name, namespace }: Subject, prefixes: { User: string; Group: string }): Subject {

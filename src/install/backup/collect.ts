@@ -3,11 +3,11 @@ import { AccessRequests } from '../../api/access-request.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
 import { ConfigMaps, Namespaces, Secrets } from '../../api/core.ts';
 import { BERTH } from '../../api/install.ts';
-import type { Kind, KubeObject } from '../../api/meta.ts';
+import { type Kind, type KubeObject, nameOf } from '../../api/meta.ts';
 import { RoleBindings, ServiceAccounts } from '../../api/rbac.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { isNotFound } from '../../kube/errors.ts';
-import { BACKUP_KINDS, type Backup, LANDSCAPE_KINDS, nameOf, ONBOARDING_KINDS, ofKind } from './kinds.ts';
+import { BACKUP_KINDS, type Backup, LANDSCAPE_KINDS, ONBOARDING_KINDS, ofKind } from './kinds.ts';
 import { isWorthKeeping, lasting, namespacesFor, ownNamespaces, referencesOf } from './selection.ts';
 
 const READS_AT_ONCE = 8;

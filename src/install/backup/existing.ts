@@ -5,14 +5,13 @@ import { ClusterRequests } from '../../api/cluster-request.ts';
 import { type ConfigMap, ConfigMaps, Namespaces } from '../../api/core.ts';
 import { FORMER_UID } from '../../api/deletion.ts';
 import { Finalizer } from '../../api/keys.ts';
-import { hasFinalizer, isA, type KubeObject } from '../../api/meta.ts';
+import { hasFinalizer, isA, type KubeObject, nameOf } from '../../api/meta.ts';
 import { type ResourceSet, ResourceSets } from '../../api/resource-set.ts';
 import { managersOf, owns } from '../../apply/managed-fields.ts';
 import { requestInfo } from '../../landscape/request-info.ts';
 import { withEdits } from '../edits.ts';
 import { PRESET_MANAGER, RECORD } from '../presets.ts';
 import { contentOf, recordedIn, withContent } from '../shipped-record.ts';
-import { nameOf } from './kinds.ts';
 import { formerUidOf } from './renewal.ts';
 
 // What a restore does about an object that exists: it changes only what `init` made, and nobody has touched since.

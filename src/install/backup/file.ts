@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { timestamp } from '../../api/conditions.ts';
 import { freeObject, namespaceName } from '../../api/definition.ts';
 import { BERTH_PREFIX } from '../../api/keys.ts';
-import { isA, type KubeObject } from '../../api/meta.ts';
+import { isA, type KubeObject, nameOf } from '../../api/meta.ts';
 import { FILE_LIMITS, type Limits, Meter } from '../../documents/limits.ts';
 import { type Document, readDocuments } from '../../documents/reader.ts';
 import { toYaml } from '../../documents/writer.ts';
-import { BACKUP_KINDS, type Backup, CORE_KINDS, nameOf } from './kinds.ts';
+import { BACKUP_KINDS, type Backup, CORE_KINDS } from './kinds.ts';
 
 /** The last document of a backup. YAML that was cut short is mostly still YAML, so only this shows that it is whole. */
 const END = { apiVersion: `${BERTH_PREFIX}v1alpha1`, kind: 'Backup' };

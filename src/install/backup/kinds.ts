@@ -4,7 +4,7 @@ import { ClusterProfiles } from '../../api/cluster-profile.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
 import { ControlPlanes, ManagedControlPlanesV2 } from '../../api/control-plane.ts';
 import { ConfigMaps, Namespaces, Secrets } from '../../api/core.ts';
-import { isA, type Kind, type KubeObject, keyOf } from '../../api/meta.ts';
+import { isA, type Kind, type KubeObject } from '../../api/meta.ts';
 import { Policies } from '../../api/policy.ts';
 import { PROVIDER_KINDS } from '../../api/providers.ts';
 import { Purposes } from '../../api/purpose.ts';
@@ -41,8 +41,4 @@ export interface Backup {
 
 export function ofKind<T extends KubeObject>(kind: Kind<T>, objects: KubeObject[]): T[] {
   return objects.filter((object) => isA(kind, object));
-}
-
-export function nameOf({ kind, metadata }: KubeObject): string {
-  return `${kind} ${keyOf(metadata)}`;
 }

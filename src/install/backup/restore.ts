@@ -5,11 +5,11 @@ import { Clusters } from '../../api/cluster.ts';
 import { ClusterRequests } from '../../api/cluster-request.ts';
 import { ConfigMaps, type CustomResourceDefinition } from '../../api/core.ts';
 import { Annotation } from '../../api/keys.ts';
-import { isPaused, type Kind, type KubeObject } from '../../api/meta.ts';
+import { isPaused, type Kind, type KubeObject, nameOf } from '../../api/meta.ts';
 import { ResourceSets } from '../../api/resource-set.ts';
 import { ResourceSyncs } from '../../api/resource-sync.ts';
-import { establish } from '../../apply/crds.ts';
 import { managersOf } from '../../apply/managed-fields.ts';
+import { applyAll } from '../../apply/manifests.ts';
 import { readShipped } from '../../documents/shipped.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { Connection } from '../../kube/connection.ts';
@@ -20,7 +20,7 @@ import { despiteEarlyRefusals } from '../as-berth.ts';
 import { SHIPPED_RECORD } from '../shipped-record.ts';
 import { expectBerth } from './collect.ts';
 import { completed, conflictOf, differs, isAsShipped, type ShippedRecords } from './existing.ts';
-import { type Backup, CORE_KINDS, LANDSCAPE_KINDS, nameOf, ONBOARDING_KINDS, ofKind } from './kinds.ts';
+import { type Backup, CORE_KINDS, LANDSCAPE_KINDS, ONBOARDING_KINDS, ofKind } from './kinds.ts';
 import { RESTORING, renewed, renewedStatus } from './renewal.ts';
 import { withRestoreRights } from './rights.ts';
 
@@ -58,7 +58,7 @@ export async function restore(
   for (const crd of await readShipped<CustomResourceDefinition>('manifests/crds', namespace)) {
     const kind = ONBOARDING_KINDS.find((candidate) => candidate.kind === crd.spec.names.kind);
     if (!kind || ofKind(kind, objects).length === 0) continue;
-    await establish(admin, crd);
+    await applyAll(admin, [crd]);
     await despiteEarlyRefusals('the ControlPlanes are restored', NOT_YET_OFFERED, () => run.restoreAll(kind, admin));
   }
   return run.outcomes;

@@ -1,6 +1,7 @@
 import type { V1JobCondition } from '@kubernetes/client-node';
 import type { DeployedProvider } from '../../api/provider-deployment.ts';
 import type { Deployment, Job, Pod } from '../../api/workloads.ts';
+import { whyUnhealthy } from '../../apply/health.ts';
 import { refusalOfPods, sentence, troubleOf } from '../../landscape/pod-trouble.ts';
 import { delayAfter } from '../../runtime/backoff.ts';
 import { ATTEMPT, GENERATION } from './workloads.ts';
@@ -42,7 +43,7 @@ export function whyNotReady(deployment: Deployment, pods: Pod[]): string | undef
   const { observedGeneration = 0, replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = status;
   const wanted = spec?.replicas ?? 1;
   if (observedGeneration < (metadata.generation ?? 0)) return `Deployment ${metadata.name} is being rolled out.`;
-  if ([replicas, updatedReplicas, availableReplicas].every((count) => count === wanted)) return undefined;
+  if (!whyUnhealthy(deployment) && replicas === wanted) return undefined;
 
   const counts = `Deployment ${metadata.name} wants ${wanted} and has ${replicas} pods: ${updatedReplicas} up to date, ${availableReplicas} available.`;
   const cause = refusalOfPods(deployment) ?? troubleOf(pods);

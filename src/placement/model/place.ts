@@ -1,7 +1,6 @@
 import { Clusters } from '../../api/cluster.ts';
 import { refOf } from '../../api/meta.ts';
-import type { Purpose } from '../../api/purpose.ts';
-import { isExclusive } from '../../api/purpose.ts';
+import { isExclusive, type Purpose } from '../../api/purpose.ts';
 import type { ClusterInfo } from '../../landscape/cluster-info.ts';
 import { check } from '../../landscape/judge.ts';
 import type { Landscape } from '../../landscape/landscape.ts';

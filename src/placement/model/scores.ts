@@ -2,8 +2,7 @@ import type { Purpose, Strategy } from '../../api/purpose.ts';
 import type { ClusterInfo } from '../../landscape/cluster-info.ts';
 import type { RequestInfo } from '../../landscape/request-info.ts';
 import type { Placement } from '../../landscape/rules/rule.ts';
-import type { Usage } from '../../landscape/usage.ts';
-import { hasPurpose } from '../../landscape/usage.ts';
+import { hasPurpose, type Usage } from '../../landscape/usage.ts';
 import type { View } from '../../landscape/view.ts';
 import { causeOf, standingObjections } from './objections.ts';
 

@@ -8,8 +8,7 @@ import { cut } from '../../landscape/names.ts';
 import { ownNamespace } from '../../sets/model/values.ts';
 import type { State } from '../../state/state.ts';
 import type { Obstacle } from './obstacles.ts';
-import type { HostedValues } from './values.ts';
-import { hostedValuesOf } from './values.ts';
+import { type HostedValues, hostedValuesOf } from './values.ts';
 
 const CREDENTIALS = 'cloud-credentials';
 

@@ -4,8 +4,7 @@ import { Annotation, Label } from '../../api/keys.ts';
 import { type Obstacle, obstacleIn } from './obstacles.ts';
 import { chooseVersion, newest, nextVersions } from './rollout.ts';
 import { runningIn, type Seen } from './seen.ts';
-import type { HostedValues } from './values.ts';
-import { hostedValuesOf } from './values.ts';
+import { type HostedValues, hostedValuesOf } from './values.ts';
 
 /** Nodes can be anywhere in these, so the API server reaches them all through the tunnel. */
 const PRIVATE = ['10.0.0.0/8', '100.64.0.0/10', '172.16.0.0/12', '192.168.0.0/16'];

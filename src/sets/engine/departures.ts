@@ -1,8 +1,8 @@
 import type { InventoryEntry } from '../../api/resource-sync.ts';
-import { inStages } from '../model/order.ts';
+import { type Address, idOf } from '../../apply/address.ts';
+import { inStages } from '../../apply/stages.ts';
 import type { RenderedSet } from '../model/render.ts';
 import { BUSY } from './attempts.ts';
-import { type Address, idOf } from './identity.ts';
 import type { Leftovers } from './leftovers.ts';
 import type { SetResult } from './set-result.ts';
 

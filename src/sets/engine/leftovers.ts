@@ -1,12 +1,12 @@
 import { keyOf } from '../../api/meta.ts';
 import { type InventoryEntry, SyncLabel } from '../../api/resource-sync.ts';
+import { type Address, idOf, nameAt } from '../../apply/address.ts';
 import type { ObjectClient } from '../../apply/object-client.ts';
 import { pause } from '../../kube/abort.ts';
 import type { CallOptions } from '../../kube/transport.ts';
 import type { RenderedSet } from '../model/render.ts';
 import { type Attempts, BUSY, DONE, type Progress } from './attempts.ts';
-import { type Address, idOf, nameOf } from './identity.ts';
-import { isKept, letGo, prune, reasonToKeep, stillLabelled, unguard } from './pruning.ts';
+import { isKept, letGo, pruneEntry, reasonToKeep, stillLabelled, unguard } from './pruning.ts';
 import { findApplied } from './strays.ts';
 import { reasonToStay } from './taken-nodes.ts';
 import type { Destination, Watches } from './watches.ts';
@@ -44,9 +44,9 @@ export class Leftovers {
       const stay = await reasonToStay(entry, client, api.options);
       if (stay) return { state: 'waiting', message: stay };
       const reason = await reasonToKeep(api, entry, set, inhabitants);
-      const progress = await (reason ? letGo(api, entry) : prune(api, entry, set));
+      const progress = await (reason ? letGo(api, entry) : pruneEntry(api, entry, set));
       if (progress !== DONE) return progress;
-      log.info({ set: entry.set, object: nameOf(entry), reason }, reason ? 'Let go' : 'Pruned');
+      log.info({ set: entry.set, object: nameAt(entry), reason }, reason ? 'Let go' : 'Pruned');
       this.calls.onPruned(entry);
       return progress;
     });

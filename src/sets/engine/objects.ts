@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { isTerminating, type KubeObject, keyOf } from '../../api/meta.ts';
 import { type InventoryEntry, NOT_CREATED_BY_BERTH } from '../../api/resource-sync.ts';
+import { type Address, digestOf, idOf, nameAt } from '../../apply/address.ts';
 import { hasNameClash, isUsable } from '../../apply/health.ts';
 import type { ObjectClient } from '../../apply/object-client.ts';
 import { pause } from '../../kube/abort.ts';
@@ -9,7 +10,6 @@ import { countRepair } from '../../runtime/repairs.ts';
 import type { RenderedObject, RenderedSet } from '../model/render.ts';
 import { Attempts, BUSY, DONE, type Progress } from './attempts.ts';
 import { reasonToHold } from './backend.ts';
-import { type Address, digestOf, idOf, nameOf } from './identity.ts';
 import { type Calls, Leftovers } from './leftovers.ts';
 import { originOf, type Provenance } from './origin.ts';
 import { beingDeleted } from './pruning.ts';
@@ -210,7 +210,7 @@ export class ManagedObjects {
 }
 
 function about({ set, address }: Wanted): object {
-  return { set: set.name, object: nameOf(address) };
+  return { set: set.name, object: nameAt(address) };
 }
 
 function versionOf({ object, set }: Wanted): string {

@@ -1,5 +1,4 @@
-import type { KubeObject } from '../../api/meta.ts';
-import { builtInKind } from '../../api/meta.ts';
+import { builtInKind, type KubeObject } from '../../api/meta.ts';
 import {
   CREATED_AS,
   CREATED_FOR,

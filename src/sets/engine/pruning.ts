@@ -1,12 +1,13 @@
-import { builtInKind, groupOf, isTerminating, type KubeObject } from '../../api/meta.ts';
+import { builtInKind, groupOf, type KubeObject } from '../../api/meta.ts';
 import { KEPT_KINDS } from '../../api/resource-set.ts';
 import { CREATED_AS, type InventoryEntry, SYNC_NAME, SyncLabel } from '../../api/resource-sync.ts';
 import { VolumeClaims } from '../../api/storage.ts';
+import type { Address } from '../../apply/address.ts';
 import { managersOf } from '../../apply/managed-fields.ts';
 import type { ObjectClient } from '../../apply/object-client.ts';
+import { remove } from '../../apply/owned.ts';
 import type { RenderedSet } from '../model/render.ts';
 import { DONE, IN_DOUBT, type Progress } from './attempts.ts';
-import type { Address } from './identity.ts';
 import { isListedBy, originByEvidence } from './origin.ts';
 
 export function isKept(head: Pick<Address, 'apiVersion' | 'kind'>, set: RenderedSet): boolean {
@@ -31,7 +32,7 @@ export async function reasonToKeep(
 }
 
 /** Deletes the object that the entry names if Berth made it, and no other of that name. */
-export async function prune(
+export async function pruneEntry(
   { client, kind, options }: ObjectClient,
   entry: InventoryEntry,
   set?: RenderedSet,
@@ -40,8 +41,7 @@ export async function prune(
   if (!live || !isListedBy(entry, live)) return DONE;
   const { uid } = live.metadata;
   const origin = entry.origin ?? (set?.strict ? 'Created' : originByEvidence(live, entry.set));
-  if (origin !== 'Created') return IN_DOUBT;
-  if (!isTerminating(live)) await client.delete(kind, entry, { ...options, uid });
+  if (!(await remove({ client, options, made: () => origin === 'Created' }, kind, live))) return IN_DOUBT;
   const remains = await client.get(kind, entry, options);
   return remains && remains.metadata.uid === uid ? beingDeleted(remains) : DONE;
 }

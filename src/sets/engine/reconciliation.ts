@@ -1,12 +1,13 @@
 import { builtInKind } from '../../api/meta.ts';
 import { type InventoryEntry, NOT_CREATED_BY_BERTH, type TargetStatus } from '../../api/resource-sync.ts';
+import { idOf, nameAt } from '../../apply/address.ts';
 import { whyUnhealthy } from '../../apply/health.ts';
-import { cycleThrough, inDependencyOrder, inStages } from '../model/order.ts';
+import { inStages } from '../../apply/stages.ts';
+import { cycleThrough, inDependencyOrder } from '../model/order.ts';
 import type { RenderedSet } from '../model/render.ts';
 import { BUSY } from './attempts.ts';
 import { holdsOn, isPoaching, ownersOf } from './claims.ts';
 import { type Departures, isLeftBehind, leaveBehind, pruneInStages } from './departures.ts';
-import { idOf, nameOf } from './identity.ts';
 import type { ManagedObjects, Unplaced, Wanted } from './objects.ts';
 import { isKept } from './pruning.ts';
 import { SetResult } from './set-result.ts';
@@ -105,7 +106,7 @@ export class Reconciliation {
 
     const live = this.objects.live(wanted, known);
     const why = live && whyUnhealthy(live);
-    if (why) result.unhealthy.push(`${nameOf(address)} ${why}`);
+    if (why) result.unhealthy.push(`${nameAt(address)} ${why}`);
   }
 
   #clearance({ name, dependsOn = [] }: RenderedSet, result: SetResult): Clearance {

@@ -1,5 +1,4 @@
-import type { KubeObject } from '../../api/meta.ts';
-import { builtInKind } from '../../api/meta.ts';
+import { builtInKind, type KubeObject } from '../../api/meta.ts';
 import type { Origin } from '../../api/resource-sync.ts';
 import { ApiError, hasStatus, isConflict, messageOf } from '../../kube/errors.ts';
 import { listed } from '../../landscape/phrases.ts';

@@ -1,6 +1,6 @@
 import type { InventoryEntry } from '../../api/resource-sync.ts';
+import { idOf } from '../../apply/address.ts';
 import type { RenderedSet } from '../model/render.ts';
-import { idOf } from './identity.ts';
 
 /** Notices that the platform's etcd was restored under a running engine. Its caches learn that one after another. */
 export class Rollbacks {

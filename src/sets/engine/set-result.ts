@@ -1,7 +1,7 @@
 import type { SetReport } from '../../api/resource-sync.ts';
+import { type Address, nameAt } from '../../apply/address.ts';
 import type { RenderedSet } from '../model/render.ts';
 import type { Progress } from './attempts.ts';
-import { type Address, nameOf } from './identity.ts';
 
 /** A status has to stay small, however much is wrong. */
 const MAX_LINES = 5;
@@ -42,9 +42,9 @@ export class SetResult {
       this.busy = true;
       this.settling ||= !isRepair;
     }
-    if (progress.state === 'failed') this.failures.push(`${nameOf(address)}: ${progress.message}`);
-    if (progress.state === 'waiting') this.waits.push(`${nameOf(address)} ${progress.message}`);
-    if (progress.state === 'held') this.unhealthy.push(`${nameOf(address)} ${progress.message}`);
+    if (progress.state === 'failed') this.failures.push(`${nameAt(address)}: ${progress.message}`);
+    if (progress.state === 'waiting') this.waits.push(`${nameAt(address)} ${progress.message}`);
+    if (progress.state === 'held') this.unhealthy.push(`${nameAt(address)} ${progress.message}`);
   }
 
   report(): SetReport {

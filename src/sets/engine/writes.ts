@@ -1,21 +1,16 @@
 import { type Secret, secretData } from '../../api/core.ts';
-import type { Kind, KubeObject } from '../../api/meta.ts';
-import { builtInKind } from '../../api/meta.ts';
+import { builtInKind, type KubeObject, namespacedKind } from '../../api/meta.ts';
 import { CREATED_FOR, SYNC_NAME, SyncLabel } from '../../api/resource-sync.ts';
 import type { ObjectClient } from '../../apply/object-client.ts';
+import { remove } from '../../apply/owned.ts';
+import { isScaledByOthers, mayYield, yieldingTo } from '../../apply/yielding.ts';
 import { ApiError, isAlreadyExists, isConflict } from '../../kube/errors.ts';
 import { cut } from '../../landscape/names.ts';
 import type { RenderedSet } from '../model/render.ts';
 import type { Provenance } from './origin.ts';
 import { explainRefusal, isImmutableChange, objectionToRecreating, rivalsIn } from './refusals.ts';
-import { isScaledByOthers, mayYield, yieldingTo } from './yielding.ts';
 
-const Autoscalers: Kind = {
-  apiVersion: 'autoscaling/v2',
-  kind: 'HorizontalPodAutoscaler',
-  plural: 'horizontalpodautoscalers',
-  namespaced: true,
-};
+const Autoscalers = namespacedKind('autoscaling/v2', 'HorizontalPodAutoscaler', 'horizontalpodautoscalers');
 
 /** The manifest as it is sent: with Berth's labels, and without what an export from another cluster drags along. */
 export function bodyOf(object: KubeObject, namespace: string | undefined, set: RenderedSet): KubeObject {
@@ -103,7 +98,7 @@ export async function makeWay(
   await client.create(kind, body, { ...options, dryRun: true }).catch((error: unknown) => {
     if (!isAlreadyExists(error)) throw error;
   });
-  await client.delete(kind, body.metadata, { ...options, uid });
+  await remove({ client, options, made: () => origin === 'Created' }, kind, live);
 }
 
 function send(

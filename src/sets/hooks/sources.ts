@@ -1,8 +1,7 @@
 import type { Objections } from '../../admission/hook.ts';
 import type { Call } from '../../admission/review.ts';
 import { PROPAGATED_PREFIX } from '../../api/keys.ts';
-import type { KubeObject } from '../../api/meta.ts';
-import { isA } from '../../api/meta.ts';
+import { isA, type KubeObject } from '../../api/meta.ts';
 import { type ResourceSet, ResourceSets } from '../../api/resource-set.ts';
 import { sourcesOf } from '../model/source-policy.ts';
 import type { SourceProtection } from '../source-protection.ts';

@@ -1,9 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Namespaces } from '../../api/core.ts';
 import { headOf } from '../../api/definition.ts';
 import { BERTH_PREFIX } from '../../api/keys.ts';
-import type { Kind } from '../../api/meta.ts';
-import { isTerminating, keyOf } from '../../api/meta.ts';
+import { isTerminating, type Kind, keyOf } from '../../api/meta.ts';
 import {
   type ClusterRoleBinding,
   ClusterRoleBindings,
@@ -11,6 +9,7 @@ import {
   type RoleBinding,
   RoleBindings,
 } from '../../api/rbac.ts';
+import { ensure, remove } from '../../apply/owned.ts';
 import type { Context } from '../../runtime/context.ts';
 import { controller } from '../../runtime/controller.ts';
 import { EVERYTHING, gathered, on } from '../../runtime/watch.ts';
@@ -22,7 +21,8 @@ const EDITORS = 'berth:editors';
 const NAMESPACE_ROLE = `${BERTH_PREFIX}namespace-role`;
 
 /** RBAC cannot say "everywhere but in these namespaces", so this keeps a RoleBinding in each ordinary one. */
-export const editorsController = controller('editors', ({ cache, events }: Context) => {
+export const editorsController = controller('editors', ({ client, cache, events }: Context) => {
+  const owner = { client, cache, made: isMadeHere };
   /** Undefined after a change. */
   let system: Map<string, string> | undefined;
 
@@ -36,9 +36,9 @@ export const editorsController = controller('editors', ({ cache, events }: Conte
     const reason = system.get(name);
     const wanted = reason ? undefined : bindingIn(name, cache.of(ClusterRoleBindings).get(EDITORS));
     const live = cache.of(RoleBindings).get(keyOf({ namespace: name, name: EDITORS }));
-    if (live && (!isMadeHere(live) || (wanted && isDeepStrictEqual(grantOf(live), grantOf(wanted))))) return;
-    if (live) await cache.delete(RoleBindings, live);
-    if (wanted) await cache.create(RoleBindings, wanted);
+    if (live && !isMadeHere(live)) return;
+    if (wanted) await ensure(owner, RoleBindings, wanted, live);
+    else if (live) await remove(owner, RoleBindings, live);
     if (live && reason) {
       const message = `Editors can no longer write in namespace ${name}, because ${reason}. To trust them with that, label it ${EDITORS_LABEL}=allowed.`;
       events.record(namespace, { type: 'Normal', reason: 'ClosedToEditors', message });
@@ -64,7 +64,7 @@ function bindingIn(namespace: string, editors: ClusterRoleBinding | undefined): 
   return {
     ...headOf(RoleBindings, { namespace, name: EDITORS, ownerReferences }),
     roleRef: { apiGroup: RBAC_GROUP, kind: 'ClusterRole', name: role },
-    subjects: editors.subjects,
+    subjects: editors.subjects ?? [],
   };
 }
 
@@ -72,8 +72,4 @@ function isMadeHere({ metadata }: RoleBinding): boolean {
   return (
     metadata.ownerReferences?.some(({ kind, name }) => kind === ClusterRoleBindings.kind && name === EDITORS) ?? false
   );
-}
-
-function grantOf({ metadata, roleRef, subjects }: RoleBinding): unknown[] {
-  return [metadata.ownerReferences?.[0]?.uid, roleRef, subjects];
 }

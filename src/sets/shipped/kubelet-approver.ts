@@ -8,8 +8,7 @@ import { serverCertificate } from '../../kube/server-certificate.ts';
 import { requestedNames } from '../../pki/signing-request.ts';
 import { only } from '../../runtime/cache.ts';
 import type { Context } from '../../runtime/context.ts';
-import type { Controller } from '../../runtime/controller.ts';
-import { controller } from '../../runtime/controller.ts';
+import { type Controller, controller } from '../../runtime/controller.ts';
 import { on } from '../../runtime/watch.ts';
 import { type AddressedNode, objectionTo } from '../model/serving-certificate.ts';
 
@@ -33,7 +32,7 @@ export function kubeletApprover(connection: Connection): Controller {
 
     async function reconcile(request: SigningRequest): Promise<undefined> {
       if (!isPending(request)) return;
-      const names = await requestedNames(Buffer.from(request.spec.request, 'base64').toString());
+      const names = requestedNames(Buffer.from(request.spec.request, 'base64').toString());
       const apiServer = await serverCertificate(connection, signal);
       const objection = objectionTo(request, names, {
         nodes: nodes.values(),

@@ -1,8 +1,8 @@
 import { pino } from 'pino';
 import { expect, test } from 'vitest';
+import { yieldingTo } from '../../../src/apply/yielding.ts';
 import { originByEvidence } from '../../../src/sets/engine/origin.ts';
 import { Rollbacks } from '../../../src/sets/engine/rollbacks.ts';
-import { yieldingTo } from '../../../src/sets/engine/yielding.ts';
 import { HoldingsRecord } from '../../../src/sets/holdings-record.ts';
 import { selectionOf } from '../../../src/sets/model/confirmation.ts';
 import { holdingsOf } from '../../../src/sets/model/holdings.ts';

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ResourceSets } from '../../../src/api/resource-set.ts';
-import { cycleThrough, inDependencyOrder, inStages } from '../../../src/sets/model/order.ts';
+import { inStages } from '../../../src/apply/stages.ts';
+import { cycleThrough, inDependencyOrder } from '../../../src/sets/model/order.ts';
 import { setsFor } from '../../../src/sets/model/selection.ts';
 import { fill, templateProblems } from '../../../src/sets/model/template.ts';
 import { ownNamespace } from '../../../src/sets/model/values.ts';

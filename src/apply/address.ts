@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { groupOf, type KubeObject, keyOf } from '../../api/meta.ts';
-import type { InventoryEntry } from '../../api/resource-sync.ts';
+import { groupOf, type KubeObject, keyOf } from '../api/meta.ts';
+import type { InventoryEntry } from '../api/resource-sync.ts';
+import { contentOf } from './content.ts';
 
 export type Address = Pick<InventoryEntry, 'apiVersion' | 'kind' | 'namespace' | 'name'>;
 
@@ -9,20 +10,19 @@ export function idOf(address: Address): string {
   return `${groupOf(address)}/${address.kind}/${keyOf(address)}`;
 }
 
-export function nameOf(address: Address): string {
+export function nameAt(address: Address): string {
   return `${address.kind} ${keyOf(address)}`;
 }
 
 const digests = new WeakMap<KubeObject, string>();
 
 /** Changes with everything that a manifest can set, and not with the status or the API server's bookkeeping. */
-export function digestOf(object: KubeObject & { status?: unknown }): string {
+export function digestOf(object: KubeObject): string {
   let digest = digests.get(object);
   if (!digest) {
-    const { apiVersion, kind: _kind, status: _status, metadata, ...content } = object;
-    const { labels, annotations, finalizers, ownerReferences } = metadata;
-    const settable = JSON.stringify([apiVersion, labels, annotations, finalizers, ownerReferences, content]);
-    digest = createHash('sha256').update(settable).digest('base64');
+    digest = createHash('sha256')
+      .update(JSON.stringify(contentOf(object)))
+      .digest('base64');
     digests.set(object, digest);
   }
   return digest;

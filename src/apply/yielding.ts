@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { groupOf, type KubeObject } from '../../api/meta.ts';
-import { SYNC_NAME } from '../../api/resource-sync.ts';
-import { type Fields, managersOf, owns } from '../../apply/managed-fields.ts';
+import { groupOf, type KubeObject } from '../api/meta.ts';
+import { SYNC_NAME } from '../api/resource-sync.ts';
+import { type Fields, managersOf, owns } from './managed-fields.ts';
 
 type Scalable = KubeObject & { spec?: { replicas?: unknown } };
 

@@ -1,24 +1,43 @@
 import type { V1JSONSchemaProps as Schema } from '@kubernetes/client-node';
 import { type CustomResourceDefinition, CustomResourceDefinitions } from '../api/core.ts';
 import { BERTH_PREFIX } from '../api/keys.ts';
+import { isA, type KubeObject, nameOf } from '../api/meta.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { Discovery } from '../kube/discovery.ts';
 import { waitUntil } from '../kube/wait.ts';
+import { isUsable } from './health.ts';
+import type { ObjectClient } from './object-client.ts';
+import { inStages } from './stages.ts';
 
 /** An `init` that would drop fields also drops this annotation, and the policy berth-crd-fields refuses that. */
 const KEEPS_FIELDS = `${BERTH_PREFIX}keeps-fields`;
 
-/** Applies a CRD, and waits until it is served. */
-export async function establish(client: KubeClient, crd: CustomResourceDefinition): Promise<void> {
-  const stored = await client.get(CustomResourceDefinitions, crd.metadata);
-  await client.apply(CustomResourceDefinitions, keepingFields(crd, stored));
-  await waitUntil(`CRD ${crd.metadata.name} is established`, async () => {
-    const conditions = (await client.get(CustomResourceDefinitions, crd.metadata))?.status?.conditions;
-    return conditions?.some(({ type, status }) => type === 'Established' && status === 'True') ?? false;
-  });
+/** Applies Berth's own manifests in their order, and waits until each can be used. */
+export async function applyAll(client: KubeClient, objects: readonly KubeObject[]): Promise<void> {
+  const discovery = new Discovery(client);
+  for (const stage of inStages(objects, (object) => object)) {
+    const apply = async (object: KubeObject): Promise<void> => {
+      const kind = await discovery.kindOf(object);
+      if (isUsable(await applyManifest({ client, kind, options: {} }, object))) return;
+      await waitUntil(`${nameOf(object)} is established`, async () =>
+        isUsable((await client.get(kind, object.metadata)) ?? object),
+      );
+    };
+    // A CRD takes a while, and depends on nothing.
+    const isCrd = (object: KubeObject): boolean => isA(CustomResourceDefinitions, object);
+    await Promise.all(stage.filter(isCrd).map(apply));
+    for (const object of stage) if (!isCrd(object)) await apply(object);
+  }
+}
+
+export async function applyManifest({ client, kind, options }: ObjectClient, object: KubeObject): Promise<KubeObject> {
+  if (!isA(CustomResourceDefinitions, object)) return client.apply(kind, object, options);
+  const stored = await client.get(CustomResourceDefinitions, object.metadata, options);
+  return client.apply(kind, keepingFields(object, stored), options);
 }
 
 /** The API server prunes what a CRD does not name. So the fields and versions that a newer Berth added stay in it. */
-export function keepingFields(
+function keepingFields(
   shipped: CustomResourceDefinition,
   stored: CustomResourceDefinition | undefined,
 ): CustomResourceDefinition {
