@@ -4,7 +4,7 @@ import { isA, nameOf } from '../api/meta.ts';
 import { RBAC_KINDS } from '../api/rbac.ts';
 import { ensure, found, type Owner, prune } from '../apply/owned.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { isAlreadyExists } from '../kube/errors.ts';
+import { ignoring, isAlreadyExists } from '../kube/errors.ts';
 import { MADE_FOR, type Rbac, type RbacObject } from './model/rbac.ts';
 
 /** Something that the request's author, or the cluster's, has to mend. */
@@ -36,7 +36,10 @@ export async function converge(client: KubeClient, mark: string, { namespaces, o
   for (const object of objects) {
     if (live.has(nameOf(object))) stored.push(await write(owner, object, live.get(nameOf(object))));
   }
-  for (const name of missing.length > 0 ? namespaces : []) await ensureNamespace(client, name);
+  for (const name of missing.length > 0 ? namespaces : []) {
+    if (await client.get(Namespaces, { name })) continue;
+    await client.create(Namespaces, headOf(Namespaces, { name })).catch(ignoring(409));
+  }
   // In order: a binding must not come to be when the name of its role turns out to be someone else's.
   for (const object of missing) stored.push(await write(owner, object));
   return stored;
@@ -49,12 +52,5 @@ function write(owner: Owner<RbacObject>, object: RbacObject, live?: RbacObject):
     if (!isAlreadyExists(error)) throw error;
     const advice = 'Choose another name, or bind it with roleRefs.';
     throw new Obstacle('NameTaken', `${nameOf(object)} exists, and was not made for this request. ${advice}`);
-  });
-}
-
-async function ensureNamespace(client: KubeClient, name: string): Promise<void> {
-  if (await client.get(Namespaces, { name })) return;
-  await client.create(Namespaces, headOf(Namespaces, { name })).catch((error: unknown) => {
-    if (!isAlreadyExists(error)) throw error;
   });
 }

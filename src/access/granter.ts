@@ -1,4 +1,3 @@
-import pLimit, { type LimitFunction } from 'p-limit';
 import { ACCESS_FINALIZER, type AccessRequest } from '../api/access-request.ts';
 import type { Cluster } from '../api/cluster.ts';
 import type { Secret } from '../api/core.ts';
@@ -9,6 +8,7 @@ import { prune } from '../apply/owned.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { requestToken } from '../kube/tokens.ts';
+import { Lines } from '../runtime/lines.ts';
 import { visit } from '../runtime/remote.ts';
 import { ACCESS_BY_CLUSTER } from '../state/indexes.ts';
 import type { State } from '../state/state.ts';
@@ -33,7 +33,7 @@ export interface Grant {
 
 /** Gives and takes access in the clusters of one driver. Each cluster has its own line to wait in. */
 export class Granter {
-  readonly #lines = new Map<string, LimitFunction>();
+  readonly #lines = new Lines(VISITS_PER_CLUSTER);
 
   constructor(
     private readonly driver: Grantable,
@@ -118,15 +118,9 @@ export class Granter {
     );
   }
 
-  async #visit<T>(cluster: Cluster, connection: Connection, work: (client: KubeClient) => Promise<T>): Promise<T> {
-    const key = keyOf(cluster.metadata);
-    const line = this.#lines.get(key) ?? pLimit(VISITS_PER_CLUSTER);
-    this.#lines.set(key, line);
-    try {
-      return await line(() => visit(connection, { timeoutMs: VISIT_MS, leading: this.leading }, work));
-    } finally {
-      if (line.activeCount + line.pendingCount === 0) this.#lines.delete(key);
-    }
+  #visit<T>({ metadata }: Cluster, connection: Connection, work: (client: KubeClient) => Promise<T>): Promise<T> {
+    const patience = { timeoutMs: VISIT_MS, leading: this.leading };
+    return this.#lines.run(keyOf(metadata), () => visit(connection, patience, work));
   }
 }
 

@@ -4,7 +4,7 @@ import { type BuiltIn, ClusterProviders } from '../api/cluster-provider.ts';
 import { ClusterRequests } from '../api/cluster-request.ts';
 import { Label } from '../api/keys.ts';
 import { hasFinalizer, isTerminating, keyOf } from '../api/meta.ts';
-import { isNotFound, messageOf } from '../kube/errors.ts';
+import { ignoring, messageOf } from '../kube/errors.ts';
 import { isStillGranted } from '../placement/model/in-use.ts';
 import { isStale } from '../runtime/cache.ts';
 import { SecretHeads } from '../runtime/contents.ts';
@@ -162,11 +162,7 @@ export function grantController(builtIn: BuiltIn, driver: Grantable, granter: Gr
     async function reportFailure({ metadata }: AccessRequest, error: unknown): Promise<void> {
       const access = requests.get(keyOf(metadata));
       if (!access || access.metadata.uid !== metadata.uid || isStale(error) || leading.aborted) return;
-      await report(access, error instanceof Obstacle ? error.reason : 'Failed', messageOf(error)).catch(
-        (failure: unknown) => {
-          if (!isNotFound(failure)) throw failure;
-        },
-      );
+      await report(access, error instanceof Obstacle ? error.reason : 'Failed', messageOf(error)).catch(ignoring(404));
     }
 
     async function report(access: AccessRequest, reason: string, message: string): Promise<void> {

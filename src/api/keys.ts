@@ -8,6 +8,9 @@ export const PROPAGATED_PREFIX = 'metadata.open-control-plane.io/';
 /** Followed by a request's uid, a finalizer on a Cluster is that request's claim. */
 export const CLAIM_PREFIX = 'request.clusters.openmcp.cloud/';
 
+/** Where client-side `kubectl apply` keeps the last manifest. */
+export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
 export const Label = {
   crdCluster: 'openmcp.cloud/cluster',
   provider: 'clusters.openmcp.cloud/provider',

@@ -33,7 +33,7 @@ export const NOT_CREATED_BY_BERTH = 'exists already and was not created by Berth
 export const SYNC_NAME = 'berth-sync';
 
 /** In `status.syncedBy`: the process that runs the webhooks. */
-export const FLEET = 'fleet';
+export const LEASE_HOLDER = 'fleet';
 
 const entry = z.object({
   set: z.string().describe('The set that it belongs to.'),

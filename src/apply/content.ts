@@ -26,9 +26,10 @@ export function needsRecreating(live: KubeObject, wanted: KubeObject): boolean {
 }
 
 /** The part of an object that a manifest can set, as the API server would store it: without empty fields. */
-export function contentOf({ metadata, ...body }: KubeObject): object {
+export function contentOf({ apiVersion, kind: _kind, metadata, ...body }: KubeObject): object {
   const { labels, annotations, finalizers, ownerReferences } = metadata;
-  const fields = Object.entries({ ...body, status: undefined, labels, annotations, finalizers, ownerReferences });
+  const head = { apiVersion, labels, annotations, finalizers, ownerReferences };
+  const fields = Object.entries({ ...head, ...body, status: undefined });
   const given = fields.filter(([, value]) => value != null && !(Array.isArray(value) && value.length === 0));
   return JSON.parse(JSON.stringify(Object.fromEntries(given)));
 }

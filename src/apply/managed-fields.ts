@@ -8,6 +8,7 @@ export interface Fields {
 /** An entry of `metadata.managedFields`. */
 export interface Manager {
   manager?: string;
+  operation?: string;
   subresource?: string;
   time?: string;
   fieldsV1?: Fields;

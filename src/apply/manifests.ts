@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { V1JSONSchemaProps as Schema } from '@kubernetes/client-node';
 import { type CustomResourceDefinition, CustomResourceDefinitions } from '../api/core.ts';
 import { BERTH_PREFIX } from '../api/keys.ts';
@@ -5,6 +6,7 @@ import { isA, type KubeObject, nameOf } from '../api/meta.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { Discovery } from '../kube/discovery.ts';
 import { waitUntil } from '../kube/wait.ts';
+import { contentOf, merged } from './content.ts';
 import { isUsable } from './health.ts';
 import type { ObjectClient } from './object-client.ts';
 import { inStages } from './stages.ts';
@@ -33,7 +35,14 @@ export async function applyAll(client: KubeClient, objects: readonly KubeObject[
 export async function applyManifest({ client, kind, options }: ObjectClient, object: KubeObject): Promise<KubeObject> {
   if (!isA(CustomResourceDefinitions, object)) return client.apply(kind, object, options);
   const stored = await client.get(CustomResourceDefinitions, object.metadata, options);
-  return client.apply(kind, keepingFields(object, stored), options);
+  const crd = keepingFields(object, stored);
+  // Finding out that a CRD is unchanged costs the API server far more than it costs here.
+  return stored && saysAll(stored, crd) ? stored : client.apply(kind, crd, options);
+}
+
+function saysAll(stored: CustomResourceDefinition, crd: CustomResourceDefinition): boolean {
+  const spec = { ...stored.spec, ...crd.spec, names: { ...stored.spec.names, ...crd.spec.names } };
+  return isDeepStrictEqual(contentOf(merged(stored, { ...crd, spec })), contentOf(stored));
 }
 
 /** The API server prunes what a CRD does not name. So the fields and versions that a newer Berth added stay in it. */

@@ -1,7 +1,7 @@
 import { timestamp } from '../api/conditions.ts';
 import { keyOf } from '../api/meta.ts';
 import { formatQuantity } from '../api/quantity.ts';
-import type { Population } from '../isolation/model/census.ts';
+import type { Population } from '../isolation/model/occupancy.ts';
 import type { ClusterInfo } from '../landscape/cluster-info.ts';
 import type { Landscape } from '../landscape/landscape.ts';
 import type { FileObject } from './files/objects.ts';

@@ -7,11 +7,12 @@ import { ResourceSets } from '../api/resource-set.ts';
 import { type ResourceSync, ResourceSyncs } from '../api/resource-sync.ts';
 import { PlatformServices, ServiceProviders } from '../api/service-provider.ts';
 import { Pods } from '../api/workloads.ts';
-import type { Population } from '../isolation/model/census.ts';
+import type { Population } from '../isolation/model/occupancy.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { hasStatus } from '../kube/errors.ts';
+import { ignoring } from '../kube/errors.ts';
 import { INDEXED_KINDS, index } from '../landscape/indexing.ts';
 import { Landscape } from '../landscape/landscape.ts';
+import { slim } from '../runtime/store.ts';
 import { explainMissingKinds } from '../state/not-installed.ts';
 import { findOutlines, outlinesIn } from './published-outlines.ts';
 
@@ -40,10 +41,7 @@ export async function readSnapshot(client: KubeClient): Promise<Snapshot> {
 }
 
 /** Whoever may not read the inventories still gets the rest. */
-export function ignoreUnreadable(error: unknown): undefined {
-  if (!hasStatus(error, 403, 404)) throw error;
-  return undefined;
-}
+export const ignoreUnreadable = ignoring(403, 404);
 
 /** The landscape as it is now, from lists alone. It needs read rights, and no running Berth. */
 export async function readLandscape(client: KubeClient): Promise<Landscape> {
@@ -56,7 +54,7 @@ export async function readLandscape(client: KubeClient): Promise<Landscape> {
 /** Sets and providers come in outline for whoever may not read them whole. */
 export async function readObjects(client: KubeClient, kinds: readonly Kind[]): Promise<KubeObject[]> {
   const read = (kind: Kind): Promise<KubeObject[]> =>
-    client.list(kind, { transform: withoutManagedFields }).then(
+    client.list(kind, { transform: slim }).then(
       ({ items }) => items,
       async (error: unknown) => outlinesIn(await findOutlines(client, kind, error), kind),
     );
@@ -70,15 +68,10 @@ export function readTenantNamespaces(client: KubeClient): Promise<KubeObject[]> 
 /** Who is on which node, in any cluster: this needs none of Berth's kinds. */
 export async function readPopulation(client: KubeClient, namespaces: KubeObject[]): Promise<Population> {
   const [nodes, pods] = await Promise.all([
-    client.list(Nodes, { transform: withoutManagedFields }),
+    client.list(Nodes, { transform: slim }),
     client.list<PodOutline>(Pods, { fieldSelector: 'spec.nodeName!=', transform: outline }),
   ]);
   return { namespaces, nodes: nodes.items, pods: pods.items };
-}
-
-/** They are often the larger half of an object. */
-function withoutManagedFields<T extends KubeObject>(object: T): T {
-  return { ...object, metadata: { ...object.metadata, managedFields: undefined } };
 }
 
 function outline({ apiVersion, kind, metadata, spec, status }: PodOutline): PodOutline {

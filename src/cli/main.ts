@@ -1,4 +1,6 @@
 #!/usr/bin/env node
+// The certificate library needs this loaded first, and only the entry point can promise that in a bundle.
+import 'reflect-metadata';
 import { messageOf } from '../kube/errors.ts';
 import { invocationOf } from './invocation.ts';
 import { endQuietlyOnClosedPipe } from './output.ts';

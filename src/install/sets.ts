@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import { type ConfigMap, ConfigMaps, CustomResourceDefinitions } from '../api/core.ts';
 import { headOf } from '../api/definition.ts';
 import { BERTH_PREFIX } from '../api/keys.ts';
-import { groupOf, isTerminating, type Metadata } from '../api/meta.ts';
+import { groupOf, isTerminating } from '../api/meta.ts';
 import { type ResourceSet, ResourceSets } from '../api/resource-set.ts';
+import { type Manager, managersOf, owns } from '../apply/managed-fields.ts';
 import { readShipped } from '../documents/shipped.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { isConflict } from '../kube/errors.ts';
@@ -17,14 +18,6 @@ const FOLDERS = ['manifests/sets', 'manifests/hosted'];
 /** On the record: the uid of the CRD. The sets that went with an earlier CRD were not chosen for deletion. */
 const FOR_CRD = `${BERTH_PREFIX}crd-uid`;
 const query = { fieldManager: 'berth-init' };
-
-interface FieldOwner {
-  manager: string;
-  operation: string;
-  fieldsV1?: { 'f:spec'?: Record<string, unknown> };
-}
-
-type Stored = ResourceSet & { metadata: Metadata & { managedFields?: FieldOwner[] } };
 
 export interface Upgrade {
   namespace: string;
@@ -77,14 +70,14 @@ async function upgrade(
 ): Promise<string | undefined> {
   const { name } = shipped.metadata;
   const recorded = recordedIn(record, name);
-  const stored: Stored | undefined = await berth.get(ResourceSets, { name });
+  const stored = await berth.get(ResourceSets, { name });
   if (stored ? isTerminating(stored) : recorded && !reset) return `Kept ResourceSet ${name} deleted.`;
   if (!stored) return void (await berth.request('POST', collectionPath(ResourceSets), { body: shipped, query }));
 
   const [edited, next] = [contentOf(stored), contentOf(shipped)];
   const base = baseOf(stored, recorded, next);
   const { value, edits } = withEdits(reset ? { ...base, spec: edited.spec } : base, edited, next);
-  const owners = stored.metadata.managedFields ?? [];
+  const owners = managersOf(stored);
   if (!isDeepStrictEqual(value, edited) || owners.some(isFirstRelease)) {
     const managedFields = owners.map((owner) =>
       isFirstRelease(owner) ? { ...owner, manager: query.fieldManager, operation: 'Update' } : owner,
@@ -101,19 +94,19 @@ async function upgrade(
 }
 
 /** Berth 0.1 kept no record, and applied its sets. What it alone still owns is as it shipped it. */
-function baseOf(stored: Stored, recorded: Content | undefined, next: Content): Content {
-  const owners = stored.metadata.managedFields ?? [];
+function baseOf(stored: ResourceSet, recorded: Content | undefined, next: Content): Content {
+  const owners = managersOf(stored);
   if (!owners.some(isFirstRelease)) return recorded ?? next;
   const base = recorded ?? { ...next, labels: {}, annotations: {} };
   const spec = Object.entries(stored.spec).map(([field, value]) => {
-    const own = owners.filter(({ fieldsV1 }) => fieldsV1?.['f:spec']?.[`f:${field}`]);
+    const own = owners.filter((owner) => owns(owner, ['spec', field]));
     const isEdited = own.some((owner) => !isFirstRelease(owner) && owner.manager !== query.fieldManager);
     return [field, isEdited ? base.spec[field] : value];
   });
   return { ...base, spec: Object.fromEntries(spec) };
 }
 
-function isFirstRelease({ manager, operation }: FieldOwner): boolean {
+function isFirstRelease({ manager, operation }: Manager): boolean {
   return manager === 'berth' && operation === 'Apply';
 }
 

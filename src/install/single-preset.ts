@@ -1,8 +1,8 @@
 import { MADE_FROM } from '../api/config-file.ts';
 import { ConfigMaps } from '../api/core.ts';
-import { BERTH_PREFIX } from '../api/keys.ts';
-import type { Metadata } from '../api/meta.ts';
+import { BERTH_PREFIX, LAST_APPLIED } from '../api/keys.ts';
 import { type Purpose, Purposes } from '../api/purpose.ts';
+import { managersOf, owns } from '../apply/managed-fields.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { asBerth } from './as-berth.ts';
@@ -10,10 +10,6 @@ import { RECORD } from './presets.ts';
 
 /** On the record of presets: from here on, `sharedControlPlanes` can only be an administrator's word. */
 const CHECKED = `${BERTH_PREFIX}shared-control-planes-checked`;
-
-interface ManagedMetadata extends Metadata {
-  managedFields?: { fieldsV1?: object }[];
-}
 
 /** The `single` preset of Berth 0.1 made each ControlPlane an administrator of the platform cluster. Takes that back, once. */
 export async function unshareSinglePreset(
@@ -42,12 +38,11 @@ export async function unshareSinglePreset(
 }
 
 /** The field is the preset's if it came with the preset's label, and nobody has stated it since. */
-function isSharedByPreset({ metadata, spec }: Purpose): boolean {
-  if (metadata.labels?.[MADE_FROM] !== 'preset' || !spec.sharedControlPlanes) return false;
-  if (metadata.annotations?.['kubectl.kubernetes.io/last-applied-configuration']?.includes('sharedControlPlanes'))
-    return false;
-  const { managedFields = [] }: ManagedMetadata = metadata;
-  return managedFields
-    .map(({ fieldsV1 }) => JSON.stringify(fieldsV1 ?? {}))
-    .every((fields) => !fields.includes('"f:sharedControlPlanes"') || fields.includes(`"f:${MADE_FROM}"`));
+function isSharedByPreset(purpose: Purpose): boolean {
+  const { labels, annotations } = purpose.metadata;
+  if (labels?.[MADE_FROM] !== 'preset' || !purpose.spec.sharedControlPlanes) return false;
+  if (annotations?.[LAST_APPLIED]?.includes('sharedControlPlanes')) return false;
+  return managersOf(purpose)
+    .filter((manager) => owns(manager, ['spec', 'sharedControlPlanes']))
+    .every((manager) => owns(manager, ['metadata', 'labels', MADE_FROM]));
 }

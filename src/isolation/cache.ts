@@ -6,8 +6,8 @@ import { type Node, Nodes, type PodOutline } from '../api/nodes.ts';
 import { Pods } from '../api/workloads.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { Informer } from '../runtime/informer.ts';
-import { Census, type Hold } from './model/census.ts';
 import { markOf } from './model/marks.ts';
+import { type Hold, Occupancy } from './model/occupancy.ts';
 import { isPerNode } from './model/pods.ts';
 import { isIsolated, type Tenant } from './model/tenants.ts';
 
@@ -17,9 +17,9 @@ const PAGE_SIZE = 100;
 /** How long another process, or this one before a restart, gets to bind the pod that it took a node for. */
 const FOREIGN_TAKE_MS = 5_000;
 
-/** Keeps a census of the cluster current, from watches and from the binds that the watches have yet to show. */
+/** Keeps the occupancy of the cluster current, from watches and from the binds that the watches have yet to show. */
 export class ClusterCache {
-  readonly census = new Census();
+  readonly occupancy = new Occupancy();
   readonly nodes: Informer<Node>;
   readonly #namespaces: Informer<Namespace>;
   readonly #pods: Informer<PodOutline>;
@@ -42,7 +42,9 @@ export class ClusterCache {
       fieldSelector: `spec.nodeName!=,${UNFINISHED}`,
       transform: slimPod,
     });
-    this.#namespaces.onChange((next, previous) => this.#tell(this.census.setNamespace(nameOf(next, previous), next)));
+    this.#namespaces.onChange((next, previous) =>
+      this.#tell(this.occupancy.setNamespace(nameOf(next, previous), next)),
+    );
     this.#pods.onChange((next, previous) => this.#podChanged(next, previous));
     this.nodes.onChange((next, previous) => this.#nodeChanged(next, previous));
   }
@@ -56,9 +58,9 @@ export class ClusterCache {
 
   /** A namespace that does not look isolated is read live: it may be newer than the cache, and a bind is for good. */
   async tenant(namespace: string, signal: AbortSignal): Promise<Tenant> {
-    if (!isIsolated(this.census.tenant(namespace).owner))
+    if (!isIsolated(this.occupancy.tenant(namespace).owner))
       await this.#namespaces.refresh({ name: namespace }, { signal });
-    return this.census.tenant(namespace);
+    return this.occupancy.tenant(namespace);
   }
 
   /** Brings in the pods that are on a node by now. */
@@ -74,7 +76,7 @@ export class ClusterCache {
     const drop = (): void => {
       if (this.#holds.get(id)?.hold === hold) this.#drop(id);
     };
-    this.#tell(this.census.replace(undefined, hold));
+    this.#tell(this.occupancy.replace(undefined, hold));
     this.#drop(id);
     this.#holds.set(id, { hold, timer: setTimeout(drop, ms).unref() });
     return drop;
@@ -85,21 +87,21 @@ export class ClusterCache {
     if (!held) return;
     clearTimeout(held.timer);
     this.#holds.delete(id);
-    this.#tell(this.census.replace(held.hold, undefined));
+    this.#tell(this.occupancy.replace(held.hold, undefined));
   }
 
   #podChanged(next: PodOutline | undefined, previous: PodOutline | undefined): void {
-    this.#tell(this.census.replace(previous, next));
+    this.#tell(this.occupancy.replace(previous, next));
     if (!next) return;
     this.#drop(next.metadata.uid);
     const node = next.spec?.nodeName;
-    if (this.#holds.get(node)?.hold.owner === this.census.ownerOf(next)) this.#drop(node);
+    if (this.#holds.get(node)?.hold.owner === this.occupancy.ownerOf(next)) this.#drop(node);
   }
 
   #nodeChanged(next: Node | undefined, previous: Node | undefined): void {
     const node = nameOf(next, previous);
-    this.#tell(this.census.setNode(node, next));
-    const { takenBy, owners } = this.census.standing(node);
+    this.#tell(this.occupancy.setNode(node, next));
+    const { takenBy, owners } = this.occupancy.standing(node);
     if (takenBy && takenBy !== markOf(previous).takenBy && !owners.includes(takenBy))
       this.hold(node, { node, owner: takenBy }, FOREIGN_TAKE_MS);
   }

@@ -35,14 +35,14 @@ async function filter({ cache, keeper }: Extender, call: Offer, signal: AbortSig
   const tenant = await cache.tenant(call.Pod.metadata.namespace, signal);
   const perNode = isPerNode(call.Pod);
   const offered = offeredNames(call);
-  const { passes, reasons } = sift(cache.census, tenant, offered, perNode);
+  const { passes, reasons } = sift(cache.occupancy, tenant, offered, perNode);
   if (!passes.includes(true)) keeper.retryOnChange(offered);
   return filterReply(call, passes, reasons);
 }
 
 /** A node that is left out scores zero. */
-function prioritize({ cache: { census } }: Extender, call: Offer): object[] {
-  const scored = scores(census, census.tenant(call.Pod.metadata.namespace), offeredNames(call));
+function prioritize({ cache: { occupancy } }: Extender, call: Offer): object[] {
+  const scored = scores(occupancy, occupancy.tenant(call.Pod.metadata.namespace), offeredNames(call));
   return [...scored].map(([Host, Score]) => ({ Host, Score }));
 }
 

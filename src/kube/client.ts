@@ -1,6 +1,6 @@
 import type { Kind, KubeObject, ObjectRef } from '../api/meta.ts';
 import type { Connection } from './connection.ts';
-import { ApiError, hasStatus, isNotFound } from './errors.ts';
+import { ApiError, hasStatus, ignoring } from './errors.ts';
 import { collectionPath, isPathSegment, namespaceOf, objectPath } from './paths.ts';
 import { type CallOptions, type RequestOptions, Transport } from './transport.ts';
 
@@ -76,7 +76,7 @@ export class KubeClient {
     // References come from users, and a name that no object can have is just not found.
     if (!isPathSegment(ref.name) || (ref.namespace && !isPathSegment(ref.namespace))) return undefined;
     const call = this.request('GET', objectPath(kind, ref), { ...options, accept: acceptFor(kind) });
-    return (await call.catch(ignoreNotFound)) as T | undefined;
+    return (await call.catch(ignoring(404))) as T | undefined;
   }
 
   /** One consistent snapshot, no older than the call unless `cached`. The timeout is for each page. */
@@ -135,7 +135,7 @@ export class KubeClient {
     // Background is kubectl's default too. The server's own would orphan a Job's pods.
     const { uid, resourceVersion, propagation = 'Background', ...call } = options;
     const body = { preconditions: { uid, resourceVersion }, propagationPolicy: propagation };
-    await this.request('DELETE', objectPath(kind, ref), { ...call, body }).catch(ignoreNotFound);
+    await this.request('DELETE', objectPath(kind, ref), { ...call, body }).catch(ignoring(404));
   }
 
   /** Yields changes after `resourceVersion` until the server ends the watch. An ERROR event is thrown. */
@@ -203,9 +203,4 @@ export class KubeClient {
 
 function acceptFor({ metadataOnly }: Kind, suffix: '' | 'List' = ''): string | undefined {
   return metadataOnly ? `application/json;as=PartialObjectMetadata${suffix};g=meta.k8s.io;v=v1` : undefined;
-}
-
-function ignoreNotFound(error: unknown): undefined {
-  if (!isNotFound(error)) throw error;
-  return undefined;
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Kind, KubeObject } from '../api/meta.ts';
 import type { KubeClient } from './client.ts';
-import { isNotFound } from './errors.ts';
+import { ignoring } from './errors.ts';
 import type { CallOptions } from './transport.ts';
 
 const resourceList = z.object({
@@ -52,10 +52,6 @@ export class Discovery {
   }
 
   #get(segments: string[], options: CallOptions): Promise<unknown> {
-    return this.client
-      .request('GET', `/${segments.map(encodeURIComponent).join('/')}`, options)
-      .catch((error: unknown) => {
-        if (!isNotFound(error)) throw error;
-      });
+    return this.client.request('GET', `/${segments.map(encodeURIComponent).join('/')}`, options).catch(ignoring(404));
   }
 }

@@ -1,13 +1,13 @@
 /** The API server's refusal, in its own words. */
 export class ApiError extends Error {
   override readonly name = 'ApiError';
-  readonly status: number;
-  readonly reason: string;
 
-  constructor(status: number, reason: string, message: string) {
+  constructor(
+    readonly status: number,
+    readonly reason: string,
+    message: string,
+  ) {
     super(message);
-    this.status = status;
-    this.reason = reason;
   }
 }
 
@@ -32,4 +32,11 @@ export function messageOf(error: unknown): string {
   // Node reports a host with several dead addresses as an AggregateError with no message.
   if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join('; ');
   return error instanceof Error ? error.message || error.name : String(error);
+}
+
+/** For `catch`: these statuses give undefined, and anything else is thrown on. */
+export function ignoring(...statuses: number[]): (error: unknown) => undefined {
+  return (error) => {
+    if (!hasStatus(error, ...statuses)) throw error;
+  };
 }

@@ -64,17 +64,17 @@ export class Usage {
   set(tenant: Tenant): void {
     this.delete(tenant.id);
     this.#tenants.set(tenant.id, tenant);
-    this.#tally(tenant, 1);
+    this.#add(tenant, 1);
   }
 
   delete(id: string): void {
     const tenant = this.#tenants.get(id);
     if (!tenant) return;
     this.#tenants.delete(id);
-    this.#tally(tenant, -1);
+    this.#add(tenant, -1);
   }
 
-  #tally({ basis, request }: Tenant, sign: 1 | -1): void {
+  #add({ basis, request }: Tenant, sign: 1 | -1): void {
     this.#bases.add(basis, sign);
     if (!request) return;
     this.#purposes.add(request.purpose, sign);

@@ -1,7 +1,6 @@
-import 'reflect-metadata';
 import { createPrivateKey, KeyObject, webcrypto, X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
-import * as x509 from '@peculiar/x509';
+import * as x509 from './x509.ts';
 
 /** A certificate and its private key, both in PEM. */
 export interface KeyPair {

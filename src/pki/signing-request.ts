@@ -1,6 +1,5 @@
-import 'reflect-metadata';
-import * as x509 from '@peculiar/x509';
 import type { RequestedNames } from '../api/signing-request.ts';
+import * as x509 from './x509.ts';
 
 const ONE_BLOCK = /^-----BEGIN CERTIFICATE REQUEST-----\r?\n([\w+/=\r\n]+)-----END CERTIFICATE REQUEST-----\s*$/;
 

@@ -18,6 +18,8 @@ export interface ControlPlaneOptions {
   name: string;
   /** Defaults to true. Without it, nothing collects garbage or finishes deleting a namespace. */
   controllerManager?: boolean;
+  /** Defaults to true. Without it, etcd is faster, and a power cut can destroy its data. */
+  durable?: boolean;
   serviceCIDR?: string;
   /** Follow the built-in flags, and so override them. A relative path starts at `dir`. */
   apiServerArgs?: string[];
@@ -112,7 +114,7 @@ export class ControlPlane {
     const credentials = await prepareCredentials(dir, name);
 
     const portFile = join(dir, 'apiserver.port');
-    await this.#runOnFreePort((port) => etcd(dir, port));
+    await this.#runOnFreePort((port) => etcd(dir, port, this.#options.durable));
     const apiPort = await this.#runOnFreePort(
       (port) => apiServer(credentials, { port, serviceCIDR, extraArgs }),
       await readPort(portFile),

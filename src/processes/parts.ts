@@ -27,7 +27,7 @@ export function loopbackUrl(port: number): string {
   return `https://${LOOPBACK}:${port}`;
 }
 
-export function etcd(dir: string, healthPort: number): Part {
+export function etcd(dir: string, healthPort: number, durable = true): Part {
   const healthUrl = `http://${LOOPBACK}:${healthPort}`;
   // etcd reads ETCD_* variables as flags, and refuses to start if one repeats a flag.
   const inherited = Object.entries(process.env).filter(([variable]) => !variable.startsWith('ETCD_'));
@@ -43,6 +43,7 @@ export function etcd(dir: string, healthPort: number): Part {
       'heartbeat-interval': 50,
       'election-timeout': 250,
       'listen-metrics-urls': healthUrl,
+      ...(!durable && { 'unsafe-no-fsync': true }),
     }),
     env: { ...Object.fromEntries(inherited), ...(process.arch === 'arm64' && { ETCD_UNSUPPORTED_ARCH: 'arm64' }) },
     sockets: Object.values(ETCD_SOCKETS).map((name) => join(dir, name)),

@@ -5,7 +5,7 @@ import { Annotation } from '../api/keys.ts';
 import { hasFinalizer, type Kind, type KubeObject, keyOf, type ObjectRef } from '../api/meta.ts';
 import { onAbort } from '../kube/abort.ts';
 import type { KubeClient, Scope } from '../kube/client.ts';
-import { isAlreadyExists, isConflict, isNotFound } from '../kube/errors.ts';
+import { ignoring, isAlreadyExists, isConflict, isNotFound } from '../kube/errors.ts';
 import type { CallOptions } from '../kube/transport.ts';
 import { type Clock, systemClock } from './clock.ts';
 import { type ChangeHandler, Informer } from './informer.ts';
@@ -57,18 +57,11 @@ interface Entry {
 export class Cache {
   readonly #entries = new Map<string, Entry>();
   readonly #entryOf = new WeakMap<Kind, Entry>();
-  readonly #client: KubeClient;
-  readonly #log: Logger;
-  readonly #clock: Clock;
 
   constructor(
-    { client, log, clock = systemClock }: { client: KubeClient; log: Logger; clock?: Clock },
+    private readonly cluster: { client: KubeClient; log: Logger; clock?: Clock },
     private readonly signal: AbortSignal,
-  ) {
-    this.#client = client;
-    this.#log = log;
-    this.#clock = clock;
-  }
+  ) {}
 
   /** The first call for a kind starts watching it. Read only after `filled`. */
   of<T extends KubeObject>(kind: Kind<T>): Informer<T> {
@@ -103,18 +96,16 @@ export class Cache {
   }
 
   create<T extends KubeObject>(kind: Kind<T>, object: T, options?: CallOptions): Promise<T> {
-    return this.#write(kind, object, this.#client.create(kind, object, options));
+    return this.#write(kind, object, this.cluster.client.create(kind, object, options));
   }
 
   /** Creates an object unless one of that name exists. */
   async ensure<T extends KubeObject>(kind: Kind<T>, object: T): Promise<void> {
-    await this.create(kind, object).catch((error: unknown) => {
-      if (!isAlreadyExists(error)) throw error;
-    });
+    await this.create(kind, object).catch(ignoring(409));
   }
 
   replace<T extends KubeObject>(kind: Kind<T>, object: T, options?: CallOptions): Promise<T> {
-    return this.#write(kind, object, this.#client.replace(kind, object, options));
+    return this.#write(kind, object, this.cluster.client.replace(kind, object, options));
   }
 
   /** A merge patch that applies only to the version of `object` that was read. */
@@ -123,13 +114,13 @@ export class Cache {
     return this.#write(
       kind,
       object,
-      this.#client.patch(kind, object.metadata, { ...patch, metadata }, { subresource }),
+      this.cluster.client.patch(kind, object.metadata, { ...patch, metadata }, { subresource }),
     );
   }
 
   /** Deletes this very object, and no later one of its name. */
   async delete(kind: Kind, { metadata }: KubeObject): Promise<void> {
-    await this.#client.delete(kind, metadata, { uid: metadata.uid });
+    await this.cluster.client.delete(kind, metadata, { uid: metadata.uid });
     await this.of(kind).refresh(metadata);
   }
 
@@ -140,7 +131,8 @@ export class Cache {
     fields: Partial<NonNullable<T['status']>>,
     ...observed: Observation[]
   ): Promise<T> {
-    const conditions = withConditions(object.status?.conditions, observed, new Date(this.#clock.now()));
+    const { clock = systemClock } = this.cluster;
+    const conditions = withConditions(object.status?.conditions, observed, new Date(clock.now()));
     const status = observed.length > 0 ? { ...fields, conditions } : fields;
     const current: Record<string, unknown> = { ...object.status };
     const changed = Object.entries(status).filter(([field, value]) => !isDeepStrictEqual(current[field], value));
@@ -190,7 +182,7 @@ export class Cache {
   }
 
   #start(kind: Narrowed<KubeObject>): Entry {
-    const informer = new Informer(this.#client, kind, { log: this.#log, ...kind.narrowing });
+    const informer = new Informer(this.cluster.client, kind, { log: this.cluster.log, ...kind.narrowing });
     const indexes: Entry['indexes'] = new Map();
     // The first handler, so that every other finds the indexes up to date.
     informer.onChange((next, previous) => {

@@ -1,4 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { type KubeObject, keyOf, namespacedKind, type ObjectRef } from '../api/meta.ts';
 import type { KubeClient } from '../kube/client.ts';
@@ -28,54 +30,35 @@ const MAX_MESSAGE_BYTES = 1_024;
 
 /** Writes Events in the background, one at a time. They are a courtesy: under pressure they are dropped. */
 export class EventRecorder {
-  readonly #client: KubeClient;
-  readonly #component: string;
-  readonly #log: Logger;
-  /** When each event was last recorded, oldest first. */
-  readonly #recorded = new Map<string, number>();
-  #backlog = 0;
-  #written: Promise<void> = Promise.resolve();
+  readonly #recent = new LRUCache<string, true>({ max: MAX_REMEMBERED, ttl: QUIET_MS });
+  readonly #writes = pLimit(1);
 
-  constructor(client: KubeClient, { component, log }: { component: string; log: Logger }) {
-    this.#client = client;
-    this.#component = component;
-    this.#log = log;
-  }
+  constructor(
+    private readonly client: KubeClient,
+    private readonly options: { component: string; log: Logger },
+  ) {}
 
   /** Never throws. The same occurrence on the same object is written once in five minutes. */
   record(object: KubeObject, occurrence: Occurrence): void {
     const event = this.#eventOf(object, occurrence);
     const about = { object: keyOf(object.metadata), reason: event.reason };
     const id = fingerprint(event);
-    if (performance.now() - (this.#recorded.get(id) ?? -Infinity) < QUIET_MS) return;
-    if (this.#backlog >= MAX_BACKLOG) {
-      this.#log.debug(about, 'Dropped an Event: too many are waiting');
-      return;
+    const { log } = this.options;
+    if (this.#recent.has(id)) return;
+    if (this.#writes.pendingCount + this.#writes.activeCount >= MAX_BACKLOG) {
+      return void log.debug(about, 'Dropped an Event: too many are waiting');
     }
-    this.#remember(id);
-    this.#backlog++;
-    this.#written = this.#written.then(async () => {
-      try {
-        await this.#client.create(Events, event);
-      } catch (error) {
-        this.#recorded.delete(id);
-        // A namespace that is being deleted takes no Events, just when its objects have the most to tell.
-        const level = isNamespaceGone(error) ? 'debug' : 'warn';
-        this.#log[level]({ ...about, error: messageOf(error) }, 'Cannot write an Event');
-      }
-      this.#backlog--;
+    this.#recent.set(id, true);
+    this.#writes(() => this.client.create(Events, event)).catch((error: unknown) => {
+      this.#recent.delete(id);
+      // A namespace that is being deleted takes no Events, just when its objects have the most to tell.
+      log[isNamespaceGone(error) ? 'debug' : 'warn']({ ...about, error: messageOf(error) }, 'Cannot write an Event');
     });
   }
 
   /** Resolves when everything recorded so far has been written or dropped. */
   flush(): Promise<void> {
-    return this.#written;
-  }
-
-  #remember(id: string): void {
-    this.#recorded.delete(id);
-    this.#recorded.set(id, performance.now());
-    if (this.#recorded.size > MAX_REMEMBERED) this.#recorded.delete(this.#recorded.keys().next().value as string);
+    return this.#writes(() => {});
   }
 
   #eventOf({ apiVersion, kind, metadata }: KubeObject, { type, reason, message }: Occurrence): Event {
@@ -90,8 +73,8 @@ export class EventRecorder {
       type,
       reason,
       message: shorten(message),
-      source: { component: this.#component },
-      reportingComponent: this.#component,
+      source: { component: this.options.component },
+      reportingComponent: this.options.component,
       firstTimestamp: now,
       lastTimestamp: now,
       count: 1,

@@ -24,31 +24,22 @@ const RETRY = { firstMs: 100, lastMs: 5000 };
 
 /** A cache of one kind, kept current by a watch. Its objects are shared: never change one. */
 export class Informer<T extends KubeObject> {
-  readonly #client: KubeClient;
-  readonly #kind: Kind<T>;
   readonly #scope: Scope;
   readonly #log: Logger;
-  readonly #silenceMs: number;
-  readonly #pageSize: number | undefined;
   readonly #transform: (object: T) => T;
-  readonly #onBreak: (() => void) | undefined;
   readonly #store = new Store<T>();
   readonly #handlers = new Set<ChangeHandler<T>>();
   readonly #undelivered: Change<T>[] = [];
   #failures = 0;
 
   constructor(
-    client: KubeClient,
-    kind: Kind<T>,
-    { log, silenceMs = 60_000, pageSize, transform, onBreak, ...scope }: InformerOptions<NoInfer<T>>,
+    private readonly client: KubeClient,
+    private readonly kind: Kind<T>,
+    private readonly options: InformerOptions<NoInfer<T>>,
   ) {
-    this.#client = client;
-    this.#kind = kind;
-    this.#scope = scope;
+    const { namespace, labelSelector, fieldSelector, log, transform } = options;
+    this.#scope = { namespace, labelSelector, fieldSelector };
     this.#log = log.child({ informer: kind.kind });
-    this.#silenceMs = silenceMs;
-    this.#pageSize = pageSize;
-    this.#onBreak = onBreak;
     // The store would slim them too, but only once it has the whole list.
     this.#transform = transform ?? slim;
   }
@@ -94,15 +85,15 @@ export class Informer<T extends KubeObject> {
    */
   absorb(object: T): void {
     const { namespace } = this.#scope;
-    if (namespace && this.#kind.namespaced && object.metadata.namespace !== namespace) return;
+    if (namespace && this.kind.namespaced && object.metadata.namespace !== namespace) return;
     this.#deliver(this.#store.absorb(this.#transform(object)));
   }
 
   /** Reads one object from the server, brings the cache up to that, and returns what the server said. */
   async refresh(ref: ObjectRef, options: CallOptions = {}): Promise<T | undefined> {
     // A 404 says nothing about an object that reached the cache while the call was under way.
-    const cached = this.get(this.#kind.namespaced ? keyOf(ref) : ref.name);
-    const live = await this.#client.get(this.#kind, ref, options);
+    const cached = this.get(this.kind.namespaced ? keyOf(ref) : ref.name);
+    const live = await this.client.get(this.kind, ref, options);
     if (live) this.absorb(live);
     else if (cached) this.#deliver(this.#store.bury(cached));
     return live;
@@ -110,9 +101,9 @@ export class Informer<T extends KubeObject> {
 
   async #list(signal: AbortSignal): Promise<void> {
     this.#store.beginList();
-    const list = await this.#client.list(this.#kind, {
+    const list = await this.client.list(this.kind, {
       ...this.#scope,
-      pageSize: this.#pageSize,
+      pageSize: this.options.pageSize,
       transform: this.#transform,
       signal,
     });
@@ -130,21 +121,22 @@ export class Informer<T extends KubeObject> {
         // The server may come back on a restored etcd, where a watch from our position would be accepted and stay
         // silent. So only throttling, which a list would make worse, resumes without one.
         stale ||= !hasStatus(error, 429);
-        if (stale && !signal.aborted) this.#onBreak?.();
+        if (stale && !signal.aborted) this.options.onBreak?.();
         await this.#backOff(error, signal);
       }
     }
   }
 
   async #watch(signal: AbortSignal): Promise<void> {
+    const { silenceMs = 60_000 } = this.options;
     // Bookmarks are not promised. Having the server end each watch in time is what makes silence mean trouble.
-    const timeoutSeconds = Math.max(1, Math.floor((this.#silenceMs / 1000) * (0.5 + Math.random() / 4)));
+    const timeoutSeconds = Math.max(1, Math.floor((silenceMs / 1000) * (0.5 + Math.random() / 4)));
     const began = performance.now();
-    const events = this.#client.watch(this.#kind, {
+    const events = this.client.watch(this.kind, {
       ...this.#scope,
       resourceVersion: this.#store.position,
       timeoutSeconds,
-      silenceMs: this.#silenceMs,
+      silenceMs,
       signal,
     });
     for await (const { type, object } of events) {

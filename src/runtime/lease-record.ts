@@ -29,8 +29,6 @@ export interface Candidate extends ObjectRef, Holder {
 
 /** One candidate's view of the Lease object, and its writes to it. Every write is conditional on that view. */
 export class LeaseRecord {
-  readonly #client: KubeClient;
-  readonly #candidate: Candidate;
   readonly #informer: Informer<LeaseObject>;
   /** Outlives a deletion of the object, which does not stop its holder from leading. */
   #seen: LeaseObject | undefined;
@@ -40,10 +38,11 @@ export class LeaseRecord {
   #acquireTime: string | undefined;
   #hasHeld = false;
 
-  constructor(client: KubeClient, candidate: Candidate) {
+  constructor(
+    private readonly client: KubeClient,
+    private readonly candidate: Candidate,
+  ) {
     const { namespace, name, log } = candidate;
-    this.#client = client;
-    this.#candidate = candidate;
     this.#informer = new Informer(client, Leases, { log, namespace, fieldSelector: `metadata.name=${name}` });
     this.#informer.onChange((lease) => lease && this.#see(lease));
   }
@@ -64,19 +63,19 @@ export class LeaseRecord {
 
   get isOurs(): boolean {
     const spec = this.#seen?.spec;
-    return spec?.holderIdentity === this.#candidate.identity && spec.acquireTime === this.#acquireTime;
+    return spec?.holderIdentity === this.candidate.identity && spec.acquireTime === this.#acquireTime;
   }
 
   /** How long until we may claim it. */
   get freeInMs(): number {
     const holder = this.#seen?.spec?.holderIdentity;
-    const leftByOurPredecessor = holder === this.#candidate.identity && !this.#hasHeld;
+    const leftByOurPredecessor = holder === this.candidate.identity && !this.#hasHeld;
     return !holder || this.isOurs || leftByOurPredecessor ? 0 : Math.max(0, this.#expires - performance.now());
   }
 
   /** Takes the Lease, or renews it if it is ours. */
   async claim(options: CallOptions): Promise<void> {
-    const { identity, annotations, durationMs } = this.#candidate;
+    const { identity, annotations, durationMs } = this.candidate;
     const { spec, metadata } = this.#seen ?? {};
     const renewing = this.isOurs;
     const now = microTime();
@@ -98,7 +97,7 @@ export class LeaseRecord {
   async release(options: CallOptions): Promise<void> {
     if (this.#acquireTime === undefined) return;
     // A claim that we stopped waiting for may have landed, or may yet.
-    await this.#informer.refresh(this.#candidate, options);
+    await this.#informer.refresh(this.candidate, options);
     for (let attempt = 1; this.isOurs; attempt++) {
       try {
         return await this.#write({ leaseTransitions: this.#seen?.spec?.leaseTransitions }, {}, options);
@@ -109,15 +108,15 @@ export class LeaseRecord {
   }
 
   async #write(spec: LeaseObject['spec'], annotations: Record<string, string>, options: CallOptions): Promise<void> {
-    const { namespace, name } = this.#candidate;
-    const current = this.#informer.get(keyOf(this.#candidate));
+    const { namespace, name } = this.candidate;
+    const current = this.#informer.get(keyOf(this.candidate));
     const metadata = { ...current?.metadata, namespace, name, annotations };
     const lease = { apiVersion: Leases.apiVersion, kind: Leases.kind, metadata, spec };
     try {
-      this.#informer.absorb(await this.#client[current ? 'replace' : 'create'](Leases, lease, options));
+      this.#informer.absorb(await this.client[current ? 'replace' : 'create'](Leases, lease, options));
     } catch (error) {
       // Our view was behind, and the watch may be the reason.
-      if (hasStatus(error, 404, 409)) await this.#informer.refresh(this.#candidate, options);
+      if (hasStatus(error, 404, 409)) await this.#informer.refresh(this.candidate, options);
       throw error;
     }
   }
@@ -126,7 +125,7 @@ export class LeaseRecord {
     const [before, after] = [this.#seen?.spec, lease.spec];
     if (after?.renewTime !== before?.renewTime || after?.holderIdentity !== before?.holderIdentity) {
       const seconds = after?.leaseDurationSeconds;
-      this.#expires = performance.now() + (seconds ? seconds * 1000 : this.#candidate.durationMs);
+      this.#expires = performance.now() + (seconds ? seconds * 1000 : this.candidate.durationMs);
     }
     this.#seen = lease;
   }

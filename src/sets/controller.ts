@@ -21,7 +21,7 @@ import { SyncProcesses } from './sync-processes.ts';
 import { type SyncContext, SyncedCluster } from './synced-cluster.ts';
 import { tenantSetsOf } from './tenants.ts';
 
-export type SyncOptions = Pick<SyncContext, 'images' | 'tailor'>;
+export type SyncOptions = Pick<SyncContext, 'images' | 'tailor' | 'handoverMs'>;
 
 /** Keeps every cluster stocked with the sets that select it, and with its requests' tenant namespaces. */
 export function syncController(options: SyncOptions): Controller<State> {

@@ -3,7 +3,7 @@ import { hostname } from 'node:os';
 import type { Logger } from 'pino';
 import { Secrets } from '../api/core.ts';
 import { keyOf, type NamespacedName } from '../api/meta.ts';
-import { FLEET, ResourceSyncs, SYNC_NAME } from '../api/resource-sync.ts';
+import { LEASE_HOLDER, ResourceSyncs, SYNC_NAME } from '../api/resource-sync.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import { named, only } from '../runtime/cache.ts';
@@ -53,9 +53,9 @@ async function takeOver(cluster: NamespacedName, context: Context, signal: Abort
     return {
       watches: [atStart(), on(syncs), on(plans)],
       async reconcile(): Promise<undefined> {
-        const { syncedBy = FLEET } = record.status ?? {};
+        const { syncedBy = LEASE_HOLDER } = record.status ?? {};
         // "berth run" hands over when it has stopped. Any other process has lost the Lease, so it has stopped too.
-        if (syncedBy !== FLEET) await record.update({ syncedBy: identity });
+        if (syncedBy !== LEASE_HOLDER) await record.update({ syncedBy: identity });
         const secret = cache.of(plans).get(`${namespace}/${PLAN_SECRET}`);
         await (secret && store.read() ? userCluster.follow(planIn(secret)) : userCluster.stop());
       },

@@ -6,7 +6,7 @@ import { isTerminating, keyOf, type NamespacedName } from '../api/meta.ts';
 import { RBAC_GROUP, RoleBindings } from '../api/rbac.ts';
 import { NAMESPACE_OWNER, ResourceSyncs } from '../api/resource-sync.ts';
 import { remove } from '../apply/owned.ts';
-import { isAlreadyExists } from '../kube/errors.ts';
+import { ignoring } from '../kube/errors.ts';
 import type { State } from '../state/state.ts';
 import { ownNamespace } from './model/values.ts';
 
@@ -40,9 +40,7 @@ export async function ensureOwnNamespace(cluster: Cluster, state: State): Promis
     roleRef: { apiGroup: RBAC_GROUP, kind: 'ClusterRole', name: ROLE },
     subjects: [{ kind: 'ServiceAccount', namespace: state.namespace, name: BERTH }],
   };
-  await client.create(RoleBindings, binding).catch((error: unknown) => {
-    if (!isAlreadyExists(error)) throw error;
-  });
+  await client.create(RoleBindings, binding).catch(ignoring(409));
   await cache.ensure(ResourceSyncs, { ...headOf(ResourceSyncs, ref), spec: { clusterRef } });
   return true;
 }

@@ -3,7 +3,7 @@ import { type Cluster, Clusters } from '../api/cluster.ts';
 import { Secrets } from '../api/core.ts';
 import { hasFinalizer, isPaused, keyOf, type NamespacedName } from '../api/meta.ts';
 import type { ResourceSet, Target } from '../api/resource-set.ts';
-import { FLEET, ResourceSyncs, SYNC_FINALIZER, type TargetStatus } from '../api/resource-sync.ts';
+import { LEASE_HOLDER, ResourceSyncs, SYNC_FINALIZER, type TargetStatus } from '../api/resource-sync.ts';
 import { after } from '../runtime/controller.ts';
 import type { Outcome } from '../runtime/queue.ts';
 import { Task } from '../runtime/task.ts';
@@ -35,6 +35,7 @@ export interface SyncContext {
   images?: Images;
   /** Changes a set for one cluster, in the same way each time. */
   tailor?: (set: ResourceSet, cluster: Cluster) => Promise<ResourceSet>;
+  handoverMs?: number;
   leading: AbortSignal;
 }
 
@@ -54,15 +55,16 @@ export class SyncedCluster {
     private readonly context: SyncContext,
     private readonly wake: () => void,
   ) {
-    const { state, leading } = context;
+    const { state, leading, handoverMs } = context;
     this.#log = state.log.child({ cluster: keyOf(ref) });
     this.record = new SyncRecord(state.client, state.cache.of(ResourceSyncs), ref);
     this.#access = new Access(ref, state);
     this.#holdings = new HoldingsRecord(this.record, this.#log);
     this.#renderer = new Renderer(state);
-    this.#userCluster = new UserCluster(this.record.store('userCluster', FLEET), this.#log, leading, (entry) =>
-      this.record.isInAnother(entry),
-    );
+    this.#userCluster = new UserCluster(this.record.store('userCluster', LEASE_HOLDER), this.#log, leading, {
+      handoverMs,
+      isAnothers: (entry) => this.record.isInAnother(entry),
+    });
   }
 
   async sync(situation: Situation): Promise<Outcome> {
@@ -148,7 +150,8 @@ export class SyncedCluster {
     const home = this.#atHome;
     home.sets = sets;
     home.task ??= new Task(this.context.leading, (signal) => {
-      const destination = { client: this.context.state.client, confinedTo: this.record.ref.namespace, log: this.#log };
+      const { state, handoverMs } = this.context;
+      const destination = { client: state.client, handoverMs, confinedTo: this.record.ref.namespace, log: this.#log };
       home.engine = new Engine(destination, () => home.sets, store, signal);
       return home.engine.run();
     });
@@ -162,26 +165,26 @@ export class SyncedCluster {
   async #syncUserCluster(plan: Plan | undefined): Promise<number> {
     const { state, syncProcesses } = this.context;
     const { namespace } = this.record.ref;
-    const { syncedBy = FLEET } = this.record.status ?? {};
-    if (syncedBy !== FLEET && !syncProcesses.in(namespace)) await syncProcesses.refresh(namespace);
+    const { syncedBy = LEASE_HOLDER } = this.record.status ?? {};
+    if (syncedBy !== LEASE_HOLDER && !syncProcesses.in(namespace)) await syncProcesses.refresh(namespace);
     const dedicated = plan && syncProcesses.in(namespace);
     if (plan && dedicated) {
       await publishPlan(plan, namespace, state);
       await this.#userCluster.stop();
-      if (syncedBy === FLEET) await this.record.update({ syncedBy: dedicated.identity });
+      if (syncedBy === LEASE_HOLDER) await this.record.update({ syncedBy: dedicated.identity });
       return dedicated.expiresInMs;
     }
-    if (syncedBy !== FLEET) await state.client.delete(Secrets, { namespace, name: PLAN_SECRET });
+    if (syncedBy !== LEASE_HOLDER) await state.client.delete(Secrets, { namespace, name: PLAN_SECRET });
     // A process has taken the cluster over meanwhile. That change leads to another reconcile.
-    if ((this.record.status?.syncedBy ?? FLEET) !== syncedBy) return Infinity;
+    if ((this.record.status?.syncedBy ?? LEASE_HOLDER) !== syncedBy) return Infinity;
     if (plan) {
       const starting = { blocked: 'blocked' in plan ? plan.blocked : CONNECTING };
       const userCluster = this.record.status?.userCluster ?? starting;
-      await this.record.update({ syncedBy: FLEET, userCluster });
+      await this.record.update({ syncedBy: LEASE_HOLDER, userCluster });
       await this.#userCluster.follow(plan);
     } else {
       await this.#userCluster.stop();
-      if (this.record.status?.userCluster) await this.record.update({ syncedBy: FLEET, userCluster: undefined });
+      if (this.record.status?.userCluster) await this.record.update({ syncedBy: LEASE_HOLDER, userCluster: undefined });
     }
     return Infinity;
   }

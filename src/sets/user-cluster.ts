@@ -43,7 +43,7 @@ export class UserCluster {
     private readonly store: StatusStore,
     private readonly log: Logger,
     private readonly signal: AbortSignal,
-    private readonly isAnothers?: Destination['isAnothers'],
+    private readonly settings?: Pick<Destination, 'isAnothers' | 'handoverMs'>,
   ) {}
 
   /** Never waits for the cluster. */
@@ -98,7 +98,7 @@ export class UserCluster {
     const onTrouble = (): void => resting.abort();
     const stopListening = onAbort(signal, onTrouble);
     const session = new Task(signal, (inSession) => {
-      const destination = { client, log: this.log, isAnothers: this.isAnothers, onTrouble };
+      const destination = { ...this.settings, client, log: this.log, onTrouble };
       this.#engine = new Engine(destination, sets, this.store, inSession);
       this.#controllers = new ShippedControllers({ client, connection, log: this.log }, inSession);
       this.#controllers.follow(this.#sets);

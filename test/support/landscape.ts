@@ -86,6 +86,7 @@ export async function startLandscape({
         controllers: ['scheduler'],
         // So that no test meets a write to the registrations by chance.
         pathSecretMs: 3_600_000,
+        handoverMs: 0,
         listen: { host: '127.0.0.1', port },
         healthProbeBindAddress: { host: '127.0.0.1', port: probes },
         onLeading: (state) => Object.assign(replica, { state }),

@@ -1,8 +1,8 @@
 import { SCHEDULER_NAME } from '../../api/isolation.ts';
 import { keyOf } from '../../api/meta.ts';
 import type { PodOutline } from '../../api/nodes.ts';
-import { Census, type Population } from '../../isolation/model/census.ts';
 import { exclusion, scores } from '../../isolation/model/fit.ts';
+import { Occupancy, type Population } from '../../isolation/model/occupancy.ts';
 import { isPerNode } from '../../isolation/model/pods.ts';
 import { isIsolated } from '../../isolation/model/tenants.ts';
 
@@ -26,13 +26,16 @@ interface ScheduledPod extends PodOutline {
 /** What isolation says of each node. Resources, affinity and other taints are the scheduler's own to judge. */
 export function explainPod(pod: ScheduledPod, population: Population): PodExplanation {
   const key = keyOf(pod.metadata);
-  const census = Census.of({ ...population, pods: population.pods.filter(({ metadata }) => keyOf(metadata) !== key) });
-  const tenant = census.tenant(pod.metadata.namespace ?? '');
-  const owner = census.ownerOf(pod);
+  const occupancy = Occupancy.of({
+    ...population,
+    pods: population.pods.filter(({ metadata }) => keyOf(metadata) !== key),
+  });
+  const tenant = occupancy.tenant(pod.metadata.namespace ?? '');
+  const owner = occupancy.ownerOf(pod);
   const names = population.nodes.map(({ metadata }) => metadata.name).sort();
-  const scored = isIsolated(tenant.owner) ? scores(census, tenant, names) : undefined;
+  const scored = isIsolated(tenant.owner) ? scores(occupancy, tenant, names) : undefined;
   const nodes = names.map((node) => {
-    const standing = census.standing(node);
+    const standing = occupancy.standing(node);
     const excludedBy = owner && exclusion(standing, tenant, isPerNode(pod));
     return { node, serves: standing.owners, score: excludedBy ? 0 : (scored?.get(node) ?? 0), excludedBy };
   });

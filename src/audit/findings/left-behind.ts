@@ -14,9 +14,10 @@ export function leftBehindIn(cluster: Cluster, { status }: ResourceSync): Findin
   return targets.options.flatMap((target) => {
     const holdings = new Map(status?.holdings?.filter((one) => one.target === target).map((one) => [one.set, one]));
     // A holding says so at once, and an entry only when sync has reached the cluster.
-    const left = inventoryIn(status, target).filter(
-      ({ set, leftBehind }) => leftBehind || holdings.get(set)?.state === 'LeftBehind',
-    );
+    const left = inventoryIn(status, target).filter(({ set, leftBehind, origin }) => {
+      const state = holdings.get(set)?.state;
+      return state === 'LeftBehind' || (leftBehind && (state !== 'Uninstalling' || origin === 'Unknown'));
+    });
     return [...new Set(left.map(({ set }) => set))].map((set) => {
       const entries = left.filter((entry) => entry.set === set);
       const names = listed(entries.map((entry) => `${entry.kind} ${keyOf(entry)}`).sort());

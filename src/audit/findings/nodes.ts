@@ -2,8 +2,8 @@ import { headOf } from '../../api/definition.ts';
 import { refOf } from '../../api/meta.ts';
 import { Nodes } from '../../api/nodes.ts';
 import { Pods } from '../../api/workloads.ts';
-import type { Population } from '../../isolation/model/census.ts';
 import { findMixing } from '../../isolation/model/mixing.ts';
+import type { Population } from '../../isolation/model/occupancy.ts';
 import { listed } from '../../landscape/phrases.ts';
 import { type Finding, notice } from './finding.ts';
 

@@ -6,7 +6,7 @@ import { BERTH } from '../../api/install.ts';
 import { type Kind, type KubeObject, nameOf } from '../../api/meta.ts';
 import { RoleBindings, ServiceAccounts } from '../../api/rbac.ts';
 import type { KubeClient } from '../../kube/client.ts';
-import { isNotFound } from '../../kube/errors.ts';
+import { ignoring } from '../../kube/errors.ts';
 import { BACKUP_KINDS, type Backup, LANDSCAPE_KINDS, ONBOARDING_KINDS, ofKind } from './kinds.ts';
 import { isWorthKeeping, lasting, namespacesFor, ownNamespaces, referencesOf } from './selection.ts';
 
@@ -25,7 +25,7 @@ export async function collect(client: KubeClient, namespace: string): Promise<Ba
 
   // The lists are not one snapshot. What refers to others is read first, so that those others are in it.
   const listed: KubeObject[][] = [];
-  for (const kind of ONBOARDING_KINDS) listed.push(await list(kind).catch(noneIfUnknown));
+  for (const kind of ONBOARDING_KINDS) listed.push((await list(kind).catch(ignoring(404))) ?? []);
   for (const kind of new Set([AccessRequests, ClusterRequests, ...LANDSCAPE_KINDS])) listed.push(await list(kind));
   const landscape = lasting(listed.flat());
   const namespaces = ofKind(Namespaces, await list(Namespaces));
@@ -53,9 +53,4 @@ export async function expectBerth(client: KubeClient, namespace: string): Promis
   throw new Error(
     `Berth is not installed in namespace ${namespace} of this cluster. Check --kubeconfig and --namespace, or run "berth init --preset none".`,
   );
-}
-
-function noneIfUnknown(error: unknown): KubeObject[] {
-  if (!isNotFound(error)) throw error;
-  return [];
 }

@@ -1,5 +1,5 @@
-import type { Census } from './census.ts';
 import { isDedicatedTo, type Standing } from './marks.ts';
+import type { Occupancy } from './occupancy.ts';
 import { isIsolated, ORDINARY, type Tenant } from './tenants.ts';
 
 /** Kubernetes puts a count before each. They name nobody, because tenants read them. */
@@ -32,12 +32,12 @@ export function exclusion({ dedication, owners }: Standing, tenant: Tenant, perN
  * so it then does not pass: scoring every node is most of the scheduler's work.
  */
 export function sift(
-  census: Census,
+  occupancy: Occupancy,
   tenant: Tenant,
   nodes: readonly string[],
   perNode: boolean,
 ): { passes: boolean[]; reasons: (Exclusion | undefined)[] } {
-  const standings = nodes.map((node) => census.standing(node));
+  const standings = nodes.map((node) => occupancy.standing(node));
   const reasons = standings.map((standing) => exclusion(standing, tenant, perNode));
   const own = standings.map(({ owners }, index) => !reasons[index] && owners.length > 0);
   return { passes: isIsolated(tenant.owner) && own.includes(true) ? own : reasons.map((reason) => !reason), reasons };
@@ -48,13 +48,13 @@ export function sift(
  * The scheduler scores a pod before the previous one's bind has arrived, so that choice must not depend on binds:
  * each owner has an order of its own, in which a burst of its pods agrees on one node, and other owners on others.
  */
-export function scores(census: Census, tenant: Tenant, nodes: readonly string[]): Map<string, number> {
+export function scores(occupancy: Occupancy, tenant: Tenant, nodes: readonly string[]): Map<string, number> {
   const result = new Map<string, number>();
   const seed = hash(tenant.owner, 0);
   let next: string | undefined;
   let best = -1;
   for (const node of nodes) {
-    const standing = census.standing(node);
+    const standing = occupancy.standing(node);
     if (exclusion(standing, tenant)) continue;
     if (standing.owners.length > 0) {
       result.set(node, Score.taken);

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { CUSTOMER_NAMESPACE, PlaneLabel } from '../../api/control-plane.ts';
 import type { Namespace } from '../../api/core.ts';
+import { LAST_APPLIED } from '../../api/keys.ts';
 import type { NamespacedName } from '../../api/meta.ts';
 
 // A ControlPlane's requests lie in a namespace that Berth made, and are judged as the namespace of its customer. That one
 // is on the onboarding cluster, so a copy of its metadata is kept where admission, the binder and the audit all read it.
 
 const NAME_LABEL = 'kubernetes.io/metadata.name';
-const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 const texts = z.record(z.string(), z.string()).default({});
 const copied = z.object({ labels: texts, annotations: texts });

@@ -8,7 +8,7 @@ import type { Misses } from './search.ts';
 export function noFit(request: RequestInfo, { nearest, others }: Misses, againstNew: Violation[]): Violation {
   const sentences = [`no cluster can hold ClusterRequest ${request.key}`];
   if (nearest.length > 0) sentences.push(`Nearest: ${spelledOut(nearest)}`);
-  if (others.size > 0) sentences.push(tally(others, nearest.length > 0 ? 'other' : 'cluster'));
+  if (others.size > 0) sentences.push(ruledOut(others, nearest.length > 0 ? 'other' : 'cluster'));
   sentences.push(
     againstNew.length > 0
       ? `None can be created: ${spelledOut(againstNew)}`
@@ -31,7 +31,7 @@ function spelledOut(reasons: Violation[]): string {
     .join('; ');
 }
 
-function tally(counts: Map<string, number>, noun: string): string {
+function ruledOut(counts: Map<string, number>, noun: string): string {
   const total = [...counts.values()].reduce((sum, count) => sum + count);
   const causes = [...counts.keys()].sort().map((cause) => `${cause} (${counts.get(cause)})`);
   return `${counted(total, noun)} ruled out by ${causes.join(', ')}`;

@@ -88,7 +88,8 @@ export class Leftovers {
   }
 
   #hasRested({ name, revision }: RenderedSet): boolean {
-    const rest = (): Promise<Progress> => pause(HANDOVER_MS, this.calls.options.signal).then(() => DONE);
+    const { handoverMs = HANDOVER_MS } = this.destination;
+    const rest = (): Promise<Progress> => pause(handoverMs, this.calls.options.signal).then(() => DONE);
     return this.calls.attempts.runAside(`handover ${name}`, String(revision), rest) === DONE;
   }
 

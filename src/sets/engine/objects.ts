@@ -72,7 +72,9 @@ export class ManagedObjects {
       options: this.#options,
       call: (work, confidential) => this.#call(work, confidential),
       // Without its autoscaler, a workload's manifest counts again.
-      onPruned: ({ kind }) => kind === 'HorizontalPodAutoscaler' && this.#applied.clear(),
+      onPruned: ({ kind }) => {
+        if (kind === 'HorizontalPodAutoscaler') for (const applied of this.#applied.values()) applied.result = '';
+      },
     });
   }
 

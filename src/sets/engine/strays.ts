@@ -2,12 +2,15 @@ import { z } from 'zod';
 import type { Kind, KubeObject } from '../../api/meta.ts';
 import { CREATED_FOR, type InventoryEntry, SyncLabel } from '../../api/resource-sync.ts';
 import type { KubeClient } from '../../kube/client.ts';
-import { hasStatus } from '../../kube/errors.ts';
+import { ignoring } from '../../kube/errors.ts';
 import type { CallOptions } from '../../kube/transport.ts';
 import { wasAppliedByBerth } from './origin.ts';
 
 /** They share the inventory's one object with what the sets have. */
 const MAX_FOUND = 2000;
+
+/** An aggregated API or a conversion webhook that is down hides only its own kinds. */
+const ignoreUnserved = ignoring(403, 404, 405, 406, 500, 503);
 
 const groupList = z.object({ groups: z.array(z.object({ preferredVersion: z.object({ groupVersion: z.string() }) })) });
 const resourceList = z.object({
@@ -24,9 +27,9 @@ export async function findApplied(client: KubeClient, options: CallOptions): Pro
   const { groups } = groupList.parse(await client.request('GET', '/apis', options));
   const found: InventoryEntry[] = [];
   for (const apiVersion of ['v1', ...groups.map(({ preferredVersion }) => preferredVersion.groupVersion)]) {
-    for (const kind of await kindsIn(apiVersion, client, options).catch(ignoreUnserved)) {
+    for (const kind of (await kindsIn(apiVersion, client, options).catch(ignoreUnserved)) ?? []) {
       const list = client.list(kind, { ...options, labelSelector: SyncLabel.set, cached: true });
-      const objects = await list.then(({ items }) => items, ignoreUnserved);
+      const objects = (await list.catch(ignoreUnserved))?.items ?? [];
       found.push(...objects.filter(wasAppliedByBerth).map(entryFor));
     }
   }
@@ -46,10 +49,4 @@ function entryFor({ apiVersion, kind, metadata }: KubeObject): InventoryEntry {
   const { namespace, name, uid, labels, annotations } = metadata;
   const set = annotations?.[CREATED_FOR] ?? labels?.[SyncLabel.set] ?? '';
   return { set, apiVersion, kind, namespace, name, uid, leftBehind: true };
-}
-
-/** An aggregated API or a conversion webhook that is down hides only its own kinds. */
-function ignoreUnserved(error: unknown): never[] {
-  if (!hasStatus(error, 403, 404, 405, 406, 500, 503)) throw error;
-  return [];
 }

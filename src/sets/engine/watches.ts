@@ -21,6 +21,8 @@ export interface Destination {
   isAnothers?: (entry: InventoryEntry) => boolean;
   /** Called when a watch breaks or a call is not authorised, which may mean that the cluster is gone or was reset. */
   onTrouble?: () => void;
+  /** How long an object that has left its set waits for another to take it up. */
+  handoverMs?: number;
   log: Logger;
 }
 

@@ -4,7 +4,7 @@ import { CREATED_FOR, SYNC_NAME, SyncLabel } from '../../api/resource-sync.ts';
 import type { ObjectClient } from '../../apply/object-client.ts';
 import { remove } from '../../apply/owned.ts';
 import { isScaledByOthers, mayYield, yieldingTo } from '../../apply/yielding.ts';
-import { ApiError, isAlreadyExists, isConflict } from '../../kube/errors.ts';
+import { ApiError, ignoring, isConflict } from '../../kube/errors.ts';
 import { cut } from '../../landscape/names.ts';
 import type { RenderedSet } from '../model/render.ts';
 import type { Provenance } from './origin.ts';
@@ -95,9 +95,7 @@ export async function makeWay(
   if (objection)
     throw new Error(`an immutable field has changed, and ${objection}: ${explainRefusal(refusal, confidential)}`);
   // Validation comes before the name is found taken. What could not be created again is not deleted.
-  await client.create(kind, body, { ...options, dryRun: true }).catch((error: unknown) => {
-    if (!isAlreadyExists(error)) throw error;
-  });
+  await client.create(kind, body, { ...options, dryRun: true }).catch(ignoring(409));
   await remove({ client, options, made: () => origin === 'Created' }, kind, live);
 }
 

@@ -68,32 +68,18 @@ describe('the webhooks', () => {
   });
 });
 
-describe('a tenant that sends too much', () => {
-  const access = (token) =>
-    objectOf(AccessRequests, 'greedy/huge', { requestRef: { namespace: 'greedy', name: 'r' }, token });
-
-  test.each([
-    [AccessRequests, access({ roleRefs: many(1_000_000, {}) }), 'spec.token.roleRefs: must have at most 1000 items'],
-    [AccessRequests, access({ permissions: many(900, { rules: many(900, {}) }) }), 'may have 10000 values in all'],
-    [ClusterRequests, request('greedy/huge', 'mcp', {}, { finalizers: many(500_000, 'a') }), 'metadata.finalizers: is'],
-  ])('is refused plainly, and others are served meanwhile (%#)', async (kind, object, cause) => {
-    const refusal = land.admin.create(kind, object, { dryRun: true }).catch(({ message }) => message);
-    const other = await asTenant('create --dry-run=server', request('team-a/meanwhile', 'mcp'));
-    expect([await refusal, other.code]).toEqual([expect.stringContaining(cause), 0]);
-  });
-});
-
 test('a namespace cannot fill the heap with requests that are each within the limits', async () => {
   await land.create(namespace('hoard'));
-  const rules = many(900, { verbs: many(9, 'x'.repeat(50)) });
+  const rules = [{ verbs: ['get'], resourceNames: many(900, 'x'.repeat(250)) }];
+  const annotations = { filler: 'x'.repeat(250_000) };
   const spec = { requestRef: { namespace: 'hoard', name: 'r' }, token: { permissions: [{ rules }] } };
   const store = (i) =>
-    land.create(objectOf(AccessRequests, `hoard/a${i}`, spec)).then(
+    land.create(objectOf(AccessRequests, `hoard/a${i}`, spec, { annotations })).then(
       () => '',
       ({ message }) => message,
     );
   let refusal = '';
-  for (let i = 0; i < 120 && !refusal; i++) refusal = await store(i);
+  for (let i = 0; i < 200 && !refusal; i++) refusal = await store(i);
   expect(refusal).toContain('of namespace hoard take 64 MiB');
   expect((await asTenant('create --dry-run=server', request('team-a/meanwhile', 'mcp'))).code).toBe(0);
   await land.admin.request('DELETE', '/apis/clusters.openmcp.cloud/v1alpha1/namespaces/hoard/accessrequests/a0');

@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { ISOLATION_TAINT, NodeLabel, TenantLabel } from '../../../src/api/isolation.ts';
 import { labels } from '../../../src/api/selector.ts';
-import { Census } from '../../../src/isolation/model/census.ts';
 import { Exclusion, exclusion, Score, scores } from '../../../src/isolation/model/fit.ts';
 import { markPatch, wantedMark } from '../../../src/isolation/model/marks.ts';
 import { findMixing } from '../../../src/isolation/model/mixing.ts';
+import { Occupancy } from '../../../src/isolation/model/occupancy.ts';
 import { ORDINARY, tenantLabels, tenantOf } from '../../../src/isolation/model/tenants.ts';
 import { node, pod, tenantNamespace } from '../../support/node-objects.ts';
 
@@ -63,8 +63,10 @@ test.each([
   ['a*', '', {}, Exclusion.notTaken],
   ['a*', 'a', {}, undefined],
 ])('a pod of %s on a node with "%s" %j: %s', (asker, occupants, settings, reason) => {
-  const census = Census.of(population(occupants, settings));
-  expect(exclusion(census.standing('n'), census.tenant(asker.replace('*', '')), asker.endsWith('*'))).toBe(reason);
+  const occupancy = Occupancy.of(population(occupants, settings));
+  expect(exclusion(occupancy.standing('n'), occupancy.tenant(asker.replace('*', '')), asker.endsWith('*'))).toBe(
+    reason,
+  );
 });
 
 test.each([
@@ -76,8 +78,8 @@ test.each([
   ['', forPurpose('workload'), undefined, true],
   ['', forPurpose('platform'), undefined, false],
 ])('a node with "%s" %j is taken by %s, tainted %s', (occupants, settings, takenBy, tainted) => {
-  const census = Census.of(population(occupants, settings));
-  expect(wantedMark(census.standing('n'), census.tenants())).toEqual({ takenBy, tainted });
+  const occupancy = Occupancy.of(population(occupants, settings));
+  expect(wantedMark(occupancy.standing('n'), occupancy.tenants())).toEqual({ takenBy, tainted });
 });
 
 test('a mark is written for one version of the node', () => {
@@ -90,22 +92,22 @@ test('a mark is written for one version of the node', () => {
 
 describe('scores', () => {
   const empty = Array.from({ length: 50 }, (_, index) => `node-${index}`);
-  const next = (census: Census, tenant, nodes: string[]) =>
-    [...scores(census, tenant, nodes)].filter(([, score]) => score === Score.next).map(([name]) => name);
+  const next = (occupancy: Occupancy, tenant, nodes: string[]) =>
+    [...scores(occupancy, tenant, nodes)].filter(([, score]) => score === Score.next).map(([name]) => name);
 
   test('an owner prefers one empty node in whatever order they come, and owners differ', () => {
     const chosen = empty.map((_, index) => {
       const tenant = { owner: `request team.t${index}` };
-      const [choice] = next(new Census(), tenant, empty);
-      expect(next(new Census(), tenant, empty.toReversed())).toEqual([choice]);
+      const [choice] = next(new Occupancy(), tenant, empty);
+      expect(next(new Occupancy(), tenant, empty.toReversed())).toEqual([choice]);
       return choice;
     });
     expect(new Set(chosen).size).toBeGreaterThan(25);
   });
 
   test('a dedicated node is used before a free one', () => {
-    const census = Census.of(population('', forPurpose('workload')));
-    expect(next(census, census.tenant('a'), [...empty, 'n'])).toEqual(['n']);
+    const occupancy = Occupancy.of(population('', forPurpose('workload')));
+    expect(next(occupancy, occupancy.tenant('a'), [...empty, 'n'])).toEqual(['n']);
   });
 });
 
@@ -126,7 +128,7 @@ test('mixing names each owner and the pods that do not belong', () => {
   });
 });
 
-test('a census that follows changes equals one taken afresh, and reports each change', () => {
+test('the occupancy that follows changes equals one taken afresh, and reports each change', () => {
   const [spaces, nodes] = [
     ['a', 'b', 'c'],
     ['n0', 'n1'],
@@ -137,20 +139,22 @@ test('a census that follows changes equals one taken afresh, and reports each ch
   );
   fc.assert(
     fc.property(fc.array(step, { maxLength: 30 }), (steps) => {
-      const [census, known, pods] = [new Census(), new Map(), new Map()];
+      const [occupancy, known, pods] = [new Occupancy(), new Map(), new Map()];
       for (const { space, mode, id, nodeName } of steps) {
-        const before = nodes.map((name) => census.standing(name).owners.join());
+        const before = nodes.map((name) => occupancy.standing(name).owners.join());
         const key = `${space}/${id}`;
         const previous = pods.get(key);
         if (id === undefined) known.set(space, mode && tenantNamespace(space, 'workload', mode));
         else pods.set(key, nodeName && pod(key, { nodeName }));
         const changed =
-          id === undefined ? census.setNamespace(space, known.get(space)) : census.replace(previous, pods.get(key));
+          id === undefined
+            ? occupancy.setNamespace(space, known.get(space))
+            : occupancy.replace(previous, pods.get(key));
         const present = (map) => [...map.values()].filter(Boolean);
-        const fresh = Census.of({ nodes: [], namespaces: present(known), pods: present(pods) });
-        for (const name of nodes) expect(census.standing(name)).toEqual(fresh.standing(name));
+        const fresh = Occupancy.of({ nodes: [], namespaces: present(known), pods: present(pods) });
+        for (const name of nodes) expect(occupancy.standing(name)).toEqual(fresh.standing(name));
         expect(changed.toSorted()).toEqual(
-          nodes.filter((name, index) => census.standing(name).owners.join() !== before[index]),
+          nodes.filter((name, index) => occupancy.standing(name).owners.join() !== before[index]),
         );
       }
     }),

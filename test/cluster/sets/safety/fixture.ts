@@ -55,8 +55,9 @@ export function useFleet(): void {
   });
 }
 
-export async function startBerth(): Promise<void> {
-  replica ??= await landscape.startReplica({ controllers: ['sync', 'scheduler', 'accessrequest', 'existing'] });
+export async function startBerth(options = {}): Promise<void> {
+  const controllers = ['sync', 'scheduler', 'accessrequest', 'existing'];
+  replica ??= await landscape.startReplica({ controllers, ...options });
 }
 
 export async function stopBerth(): Promise<void> {

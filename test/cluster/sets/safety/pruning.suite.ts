@@ -11,6 +11,7 @@ import {
   landscape,
   leftBehind,
   object,
+  SETS,
   SYNC,
   set,
   setReachable,
@@ -78,11 +79,19 @@ export function pruningSuite() {
 
   test('one file moves an object from one set to another without deleting it', async () => {
     const [moved, staying] = [configMap('moved'), configMap('staying')];
+    await stopBerth();
+    await startBerth({ handoverMs: undefined });
     await install(set('giver', { resources: [moved, staying] }));
     const { uid } = (await user.get(moved)).metadata;
-    await apply(set('giver', { resources: [staying] }));
-    await install(set('taker', { resources: [moved] }));
+    await landscape.admin.request('PATCH', `${SETS}/giver`, {
+      body: { spec: { resources: [staying] } },
+      contentType: 'application/merge-patch+json',
+    });
+    await catchUp();
+    await landscape.create(set('taker', { resources: [moved] }));
+    await until('taker', 'Applied');
     expect((await user.get(moved)).metadata.uid).toBe(uid);
+    await stopBerth();
   });
 
   test("a Namespace that Berth has let go is Berth's own again when its set returns", async () => {

@@ -28,16 +28,16 @@ const EMPTY = standingOf(undefined, []);
 const NO_TENANT = tenantOf(undefined);
 
 /** Who is on which node. Each change returns the nodes whose standing it changed, so that reading one costs nothing. */
-export class Census {
+export class Occupancy {
   readonly #entries = new Map<string, Entry>();
   readonly #tenants = new Map<string, Tenant>();
 
-  static of({ nodes, namespaces, pods }: Population): Census {
-    const census = new Census();
-    for (const namespace of namespaces) census.setNamespace(namespace.metadata.name, namespace);
-    for (const node of nodes) census.setNode(node.metadata.name, node);
-    for (const pod of pods) census.replace(undefined, pod);
-    return census;
+  static of({ nodes, namespaces, pods }: Population): Occupancy {
+    const occupancy = new Occupancy();
+    for (const namespace of namespaces) occupancy.setNamespace(namespace.metadata.name, namespace);
+    for (const node of nodes) occupancy.setNode(node.metadata.name, node);
+    for (const pod of pods) occupancy.replace(undefined, pod);
+    return occupancy;
   }
 
   /** The same object for as long as nothing in it changes. A node that is not known yet is empty. */

@@ -1,0 +1,3 @@
+import 'reflect-metadata';
+
+export * from '@peculiar/x509';
