@@ -1,6 +1,5 @@
 import { Namespaces } from '../api/core.ts';
-import { headOf } from '../api/definition.ts';
-import { isA, nameOf } from '../api/meta.ts';
+import { headOf, isA, nameOf } from '../api/meta.ts';
 import { RBAC_KINDS } from '../api/rbac.ts';
 import { ensure, found, type Owner, prune } from '../apply/owned.ts';
 import type { KubeClient } from '../kube/client.ts';

@@ -2,15 +2,12 @@ import { ACCESS_FINALIZER, type AccessRequest, AccessRequests, expiryOf } from '
 import { type Cluster, Clusters } from '../api/cluster.ts';
 import { type BuiltIn, ClusterProviders } from '../api/cluster-provider.ts';
 import { ClusterRequests } from '../api/cluster-request.ts';
+import { SecretHeads } from '../api/core.ts';
 import { Label } from '../api/keys.ts';
 import { hasFinalizer, isTerminating, keyOf } from '../api/meta.ts';
-import { ignoring, messageOf } from '../kube/errors.ts';
+import { ignoring, isStale, messageOf } from '../kube/errors.ts';
 import { isStillGranted } from '../placement/model/in-use.ts';
-import { isStale } from '../runtime/cache.ts';
-import { SecretHeads } from '../runtime/contents.ts';
-import { after, type Controller, controller, done } from '../runtime/controller.ts';
-import type { Outcome } from '../runtime/queue.ts';
-import { on } from '../runtime/watch.ts';
+import { after, type Controller, controller, done, type Outcome, on } from '../runtime/controller.ts';
 import { ACCESS_BY_CLUSTER, ACCESS_BY_REQUEST } from '../state/indexes.ts';
 import type { State } from '../state/state.ts';
 import { Obstacle } from './converge.ts';

@@ -1,8 +1,7 @@
 import type { AccessRequest } from '../api/access-request.ts';
 import { type Secret, Secrets, secretData } from '../api/core.ts';
-import { headOf } from '../api/definition.ts';
 import { BERTH_PREFIX } from '../api/keys.ts';
-import { keyOf, type ObjectRef } from '../api/meta.ts';
+import { headOf, keyOf, type ObjectRef } from '../api/meta.ts';
 import { ensure, type Owner, remove } from '../apply/owned.ts';
 import { cut } from '../landscape/names.ts';
 import type { State } from '../state/state.ts';

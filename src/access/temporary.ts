@@ -1,8 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { type AccessRequest, AccessRequests } from '../api/access-request.ts';
 import { Secrets, secretText } from '../api/core.ts';
-import { headOf } from '../api/definition.ts';
-import { keyOf } from '../api/meta.ts';
+import { headOf, keyOf } from '../api/meta.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { connectionIn } from '../state/granted-access.ts';

@@ -4,7 +4,10 @@ import { DEFINITIONS } from '../api/definitions.ts';
 import { type KubeObject, keyOf } from '../api/meta.ts';
 import { formatProblem, problemsOf } from '../api/problems.ts';
 
-const texts = z.record(z.string(), z.string());
+/** A server-side apply that removes the last entry leaves a null. */
+const orAbsent = <T>(schema: z.ZodType<T>): z.ZodType<T | undefined> =>
+  z.preprocess((value) => value ?? undefined, schema.optional());
+const texts = orAbsent(z.record(z.string(), z.string()));
 
 /** The API server has checked this much. What is inside `spec` it checks only after the mutating call. */
 const object = z.looseObject({
@@ -16,7 +19,7 @@ const object = z.looseObject({
     generateName: z.string().optional(),
     labels: texts.optional(),
     annotations: texts.optional(),
-    finalizers: z.array(z.string()).optional(),
+    finalizers: orAbsent(z.array(z.string())).optional(),
   }),
 });
 

@@ -1,5 +1,5 @@
 import type { V1ConfigMap, V1CustomResourceDefinition, V1Namespace, V1Secret } from '@kubernetes/client-node';
-import { clusterKind, namespacedKind, type Wire } from './meta.ts';
+import { clusterKind, type Kind, namespacedKind, type Wire } from './meta.ts';
 
 export type Namespace = Wire<V1Namespace>;
 export const Namespaces = clusterKind<Namespace>('v1', 'Namespace', 'namespaces');
@@ -25,3 +25,7 @@ export function secretText({ data }: Secret, key: string): string | undefined {
 export function secretData(texts: Record<string, string>): Record<string, string> {
   return Object.fromEntries(Object.entries(texts).map(([key, text]) => [key, Buffer.from(text).toString('base64')]));
 }
+
+/** To watch for changes to the contents. */
+export const SecretHeads: Kind = { ...Secrets, metadataOnly: true };
+export const ConfigMapHeads: Kind = { ...ConfigMaps, metadataOnly: true };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Kind, KubeObject, Metadata } from './meta.ts';
+import type { Kind, KubeObject } from './meta.ts';
 
 interface Column {
   name: string;
@@ -35,11 +35,6 @@ export interface Definition<T extends KubeObject = KubeObject> extends Kind<T> {
 export interface Resource<Spec extends z.ZodType, Status extends z.ZodType = z.ZodNever> extends KubeObject {
   spec: z.output<Spec>;
   status?: z.output<Status>;
-}
-
-/** The head of a new object of this kind. */
-export function headOf(kind: Kind, metadata: Metadata): KubeObject {
-  return { apiVersion: kind.apiVersion, kind: kind.kind, metadata };
 }
 
 const SUBDOMAIN = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;

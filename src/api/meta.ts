@@ -100,3 +100,8 @@ export function namespacedName(key: string): NamespacedName {
   const { namespace = '', name } = refOf(key);
   return { namespace, name };
 }
+
+/** The head of a new object of this kind. */
+export function headOf(kind: Kind, metadata: Metadata): KubeObject {
+  return { apiVersion: kind.apiVersion, kind: kind.kind, metadata };
+}

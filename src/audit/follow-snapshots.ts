@@ -1,13 +1,12 @@
 import type { Logger } from 'pino';
 import { ClusterProviders } from '../api/cluster-provider.ts';
-import { type ConfigMap, ConfigMaps } from '../api/core.ts';
+import { ConfigMaps } from '../api/core.ts';
 import { ResourceSyncs } from '../api/resource-sync.ts';
 import { onAbort, pause } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { INDEXED_KINDS, index, unindex } from '../landscape/indexing.ts';
 import { Landscape } from '../landscape/landscape.ts';
-import { Cache } from '../runtime/cache.ts';
-import { Informer } from '../runtime/informer.ts';
+import { Cache, named } from '../runtime/cache.ts';
 import { explainMissingKinds } from '../state/not-installed.ts';
 import { findOutlines, outlinesIn } from './published-outlines.ts';
 import { ignoreUnreadable, type Snapshot } from './snapshot.ts';
@@ -31,16 +30,14 @@ export async function* followSnapshots(client: KubeClient, log: Logger, signal: 
 
   async function followOutlines(error: unknown): Promise<void> {
     const published = await findOutlines(client, ClusterProviders, error);
-    const { namespace, name } = published.metadata;
-    const informer = new Informer(client, ConfigMaps, { log, namespace, fieldSelector: `metadata.name=${name}` });
-    const show = (outlines: ConfigMap | undefined): void => {
-      if (!outlines) return;
+    const kind = named(ConfigMaps, published.metadata);
+    cache.watch(kind, following.signal, ({ next }) => {
+      if (!next) return;
       for (const provider of [...landscape.providers.values()]) unindex(landscape, provider);
-      for (const provider of outlinesIn(outlines, ClusterProviders)) index(landscape, provider);
+      for (const provider of outlinesIn(next, ClusterProviders)) index(landscape, provider);
       changed = true;
-    };
-    informer.onChange(show);
-    await informer.start(following.signal);
+    });
+    await cache.filled(kind);
   }
 
   try {

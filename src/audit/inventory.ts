@@ -1,4 +1,4 @@
-import { isA, type Kind, type KubeObject, keyOf } from '../api/meta.ts';
+import { isA, type Kind, type KubeObject, nameOf } from '../api/meta.ts';
 import { index } from '../landscape/indexing.ts';
 import { Landscape } from '../landscape/landscape.ts';
 
@@ -13,13 +13,13 @@ export class Inventory {
   }
 
   put(object: KubeObject): void {
-    this.#objects.set(idOf(object), object);
+    this.#objects.set(nameOf(object), object);
     index(this.landscape, object);
   }
 
   /** The stored object of the same kind and name. */
   find<T extends KubeObject>(like: T): T | undefined {
-    return this.#objects.get(idOf(like)) as T | undefined;
+    return this.#objects.get(nameOf(like)) as T | undefined;
   }
 
   all(): KubeObject[] {
@@ -29,10 +29,6 @@ export class Inventory {
   of<T extends KubeObject>(kind: Kind<T>): T[] {
     return this.all().filter((object) => isA(kind, object));
   }
-}
-
-export function idOf({ kind, metadata }: Pick<KubeObject, 'kind' | 'metadata'>): string {
-  return `${kind} ${keyOf(metadata)}`;
 }
 
 /** By code point, so that no locale changes a result. */

@@ -1,5 +1,4 @@
-import { headOf } from '../api/definition.ts';
-import { clusterKind, type KubeObject, namespacedKind } from '../api/meta.ts';
+import { clusterKind, headOf, type KubeObject, namespacedKind } from '../api/meta.ts';
 import { type Finding, inOrder } from './findings/finding.ts';
 
 type Verdict = 'pass' | 'fail' | 'warn' | 'error' | 'skip';

@@ -1,13 +1,10 @@
-import { type ConfigMap, ConfigMaps } from '../api/core.ts';
-import { headOf } from '../api/definition.ts';
+import { type ConfigMap, ConfigMapHeads, ConfigMaps } from '../api/core.ts';
 import { BERTH, DEFAULT_NAMESPACE } from '../api/install.ts';
-import { type Kind, type KubeObject, keyOf, type NamespacedName } from '../api/meta.ts';
+import { headOf, type Kind, type KubeObject, keyOf, type NamespacedName } from '../api/meta.ts';
 import { ClusterRoleBindings } from '../api/rbac.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { hasStatus } from '../kube/errors.ts';
-import { ConfigMapHeads } from '../runtime/contents.ts';
-import { controller } from '../runtime/controller.ts';
-import { atStart, EVERYTHING, on } from '../runtime/watch.ts';
+import { atStart, controller, EVERYTHING, on } from '../runtime/controller.ts';
 import type { State } from '../state/state.ts';
 import { OUTLINED_KINDS, outlineOf } from './outline.ts';
 

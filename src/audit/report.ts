@@ -1,5 +1,5 @@
 import { timestamp } from '../api/conditions.ts';
-import { keyOf } from '../api/meta.ts';
+import { keyOf, nameOf } from '../api/meta.ts';
 import { formatQuantity } from '../api/quantity.ts';
 import type { Population } from '../isolation/model/occupancy.ts';
 import type { ClusterInfo } from '../landscape/cluster-info.ts';
@@ -11,7 +11,7 @@ import { type Finding, identityOf, inOrder } from './findings/finding.ts';
 import { mixingIn } from './findings/nodes.ts';
 import { noticesIn } from './findings/notices.ts';
 import { violationsIn } from './findings/violations.ts';
-import { Inventory, idOf, sortedBy } from './inventory.ts';
+import { Inventory, sortedBy } from './inventory.ts';
 import { uncheckedRules } from './unchecked.ts';
 
 /** What `berth audit -o json` prints. Fields may be added, never removed. */
@@ -61,12 +61,12 @@ export function auditChanges(files: FileObject[], live: Inventory): Report {
 function auditWith(files: FileObject[], inventory: Inventory, mode: Report['mode']): Report {
   const known = new Set([...findingsIn(inventory)].flat().map(identityOf));
   const { refusals, outcomes } = rehearse(files, inventory, { keepState: mode === 'files' });
-  const origins = new Map(files.map((file) => [idOf(file.object), file]));
+  const origins = new Map(files.map((file) => [nameOf(file.object), file]));
   const findings = [refusals, ...findingsIn(inventory)]
     .flat()
     .filter((finding) => !known.has(identityOf(finding)))
     .map((finding) => {
-      const origin = origins.get(idOf({ kind: finding.object.kind, metadata: finding.object }));
+      const origin = origins.get(nameOf({ kind: finding.object.kind, metadata: finding.object }));
       return { ...finding, source: origin?.locate(['metadata', 'name']) };
     });
 

@@ -7,7 +7,7 @@ import { addReading, processMetrics, type Reading, type Sample, serveMetrics } f
 import { landscapeReadings } from '../state/metrics.ts';
 import type { State } from '../state/state.ts';
 
-/** Serves one replica's metrics. Without `--metrics-bind-address`, this file and its library are never loaded. */
+/** Serves one replica's metrics. */
 export async function startMetrics(
   address: Address,
   { landscape }: State,

@@ -114,11 +114,12 @@ async function writeCopy(copy: Secret, key: string, plane: ControlPlane, context
   const { client, cache } = context.onboarding;
   // The watch shows only labelled Secrets.
   const live = cache.of(Copies).get(keyOf(copy.metadata)) ?? (await client.get(Secrets, copy.metadata));
-  const made = (secret: Secret): boolean => {
-    const isOwned = secret.metadata.ownerReferences?.some(({ uid }) => uid === plane.metadata.uid);
-    return (accessKeyOf(secret, plane) ?? (isOwned && key)) === key;
-  };
+  const isOwned = ({ metadata }: Secret): boolean =>
+    metadata.ownerReferences?.some(({ uid }) => uid === plane.metadata.uid) ?? false;
+  const made = (secret: Secret): boolean => (accessKeyOf(secret, plane) ?? (isOwned(secret) && key)) === key;
   if (live && !made(live)) return false;
-  await ensure({ client, cache, made }, Copies, copy, live);
+  // The Go operator spells the owner in its own way.
+  const wanted = live && isOwned(live) ? { ...copy, metadata: { ...copy.metadata, ownerReferences: undefined } } : copy;
+  await ensure({ client, cache, made }, Copies, wanted, live);
   return true;
 }

@@ -3,10 +3,8 @@ import { findCondition, type Observation } from '../api/conditions.ts';
 import { type ControlPlane, ControlPlanes, ManagedControlPlanesV2, PLANE_FINALIZER } from '../api/control-plane.ts';
 import { CLAIM_PREFIX } from '../api/keys.ts';
 import { hasFinalizer, isPaused, isTerminating, type Kind, refOf } from '../api/meta.ts';
-import { messageOf } from '../kube/errors.ts';
-import { isStale } from '../runtime/cache.ts';
-import { after, type Controller, controller, done } from '../runtime/controller.ts';
-import type { Outcome } from '../runtime/queue.ts';
+import { isStale, messageOf } from '../kube/errors.ts';
+import { after, type Controller, controller, done, type Outcome } from '../runtime/controller.ts';
 import type { State } from '../state/state.ts';
 import { pruneAccess } from './access.ts';
 import type { Onboarding, PlaneContext } from './context.ts';
@@ -106,19 +104,12 @@ function finalizersOf({ metadata: { finalizers = [] } }: ControlPlane): string[]
 
 async function hold(given: ControlPlane, twin: ControlPlane | undefined, { cache }: Onboarding): Promise<ControlPlane> {
   const plane = await cache.acknowledgeReconcile(kindOf(given), given);
-  const { name, finalizers: present = [] } = plane.metadata;
-  const finalizers = [
-    ...new Set([...present, PLANE_FINALIZER, CLAIM_PREFIX + name, ...(twin ? finalizersOf(twin) : [])]),
-  ];
-  return isDeepStrictEqual(finalizers, present)
-    ? plane
-    : cache.patch(kindOf(plane), plane, { metadata: { finalizers } });
+  const inherited = twin ? finalizersOf(twin) : [];
+  return cache.addFinalizer(kindOf(plane), plane, PLANE_FINALIZER, CLAIM_PREFIX + plane.metadata.name, ...inherited);
 }
 
 async function release(plane: ControlPlane, { cache }: Onboarding): Promise<undefined> {
-  const ours = finalizersOf(plane);
-  const finalizers = plane.metadata.finalizers?.filter((finalizer) => !ours.includes(finalizer));
-  if (ours.length > 0) await cache.patch(kindOf(plane), plane, { metadata: { finalizers } });
+  await cache.removeFinalizer(kindOf(plane), plane, ...finalizersOf(plane));
 }
 
 function findings(plane: ControlPlane, conditions: Observation[], context: PlaneContext): Findings {

@@ -6,8 +6,7 @@ import { Purposes, takesControlPlanes } from '../api/purpose.ts';
 import { applyManifest } from '../apply/manifests.ts';
 import { readShipped } from '../documents/shipped.ts';
 import type { Context } from '../runtime/context.ts';
-import { type Controller, controller } from '../runtime/controller.ts';
-import { atStart, on, onChangeOf } from '../runtime/watch.ts';
+import { atStart, type Controller, controller, on, onChangeOf } from '../runtime/controller.ts';
 import type { State } from '../state/state.ts';
 
 const KINDS: Kind[] = [AdmissionPolicies, AdmissionPolicyBindings, CustomResourceDefinitions].map((kind) => ({

@@ -2,8 +2,8 @@ import pLimit from 'p-limit';
 import { type Secret, secretText } from '../api/core.ts';
 import { keyOf, type ObjectRef } from '../api/meta.ts';
 import { pause } from '../kube/abort.ts';
-import { KubeClient } from '../kube/client.ts';
 import { messageOf } from '../kube/errors.ts';
+import { visit } from '../runtime/remote.ts';
 import { retrying, Task } from '../runtime/task.ts';
 import { connectionIn } from '../state/granted-access.ts';
 
@@ -72,7 +72,6 @@ export class KubeconfigChecks {
 }
 
 /** Every authenticated user may read /api, and no anonymous one. */
-async function reach(secret: Secret, signal: AbortSignal): Promise<void> {
-  const client = new KubeClient(connectionIn(secret));
-  await client.request('GET', '/api', { signal, timeoutMs: TIMEOUT_MS }).finally(() => client.close());
+function reach(secret: Secret, leading: AbortSignal): Promise<unknown> {
+  return visit(connectionIn(secret), { timeoutMs: TIMEOUT_MS, leading }, (client) => client.request('GET', '/api'));
 }

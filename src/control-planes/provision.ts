@@ -4,8 +4,7 @@ import { type ClusterRequest, ClusterRequests } from '../api/cluster-request.ts'
 import { findCondition, type Observation } from '../api/conditions.ts';
 import { type ControlPlane, ControlPlanes, CUSTOMER_NAMESPACE } from '../api/control-plane.ts';
 import { type Namespace, Namespaces } from '../api/core.ts';
-import { headOf } from '../api/definition.ts';
-import { isTerminating, type Kind, type KubeObject, keyOf } from '../api/meta.ts';
+import { headOf, isTerminating, type Kind, type KubeObject, keyOf } from '../api/meta.ts';
 import { formatProblem } from '../api/problems.ts';
 import { takesControlPlanes } from '../api/purpose.ts';
 import { excessOf } from '../api/size.ts';

@@ -3,15 +3,12 @@ import { AccessRequests } from '../api/access-request.ts';
 import { Clusters } from '../api/cluster.ts';
 import { ClusterRequests } from '../api/cluster-request.ts';
 import { ControlPlanes, ONBOARDING, ONBOARDING_REQUEST, PlaneLabel } from '../api/control-plane.ts';
-import { type Secret, secretText } from '../api/core.ts';
-import { headOf } from '../api/definition.ts';
-import { isPaused, keyOf } from '../api/meta.ts';
+import { type Secret, SecretHeads, secretText } from '../api/core.ts';
+import { headOf, isPaused, keyOf } from '../api/meta.ts';
 import { KubeClient } from '../kube/client.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import { waitUntil } from '../kube/wait.ts';
-import { SecretHeads } from '../runtime/contents.ts';
-import { type Controller, controller } from '../runtime/controller.ts';
-import { on } from '../runtime/watch.ts';
+import { type Controller, controller, on } from '../runtime/controller.ts';
 import { connectionIn, secretOf } from '../state/granted-access.ts';
 import type { State } from '../state/state.ts';
 

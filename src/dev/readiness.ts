@@ -1,7 +1,6 @@
 import { Clusters, PLATFORM_CLUSTER } from '../api/cluster.ts';
 import { ClusterProviders } from '../api/cluster-provider.ts';
-import { headOf } from '../api/definition.ts';
-import { isPaused } from '../api/meta.ts';
+import { headOf, isPaused } from '../api/meta.ts';
 import { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';

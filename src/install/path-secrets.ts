@@ -1,7 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { after, type Controller, controller } from '../runtime/controller.ts';
-import type { Outcome } from '../runtime/queue.ts';
-import { atStart } from '../runtime/watch.ts';
+import { after, atStart, type Controller, controller, type Outcome } from '../runtime/controller.ts';
 import { newSecret, secretsOf, withSecret } from './registrations.ts';
 import type { StoredRegistrations } from './stored-registrations.ts';
 

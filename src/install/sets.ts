@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type ConfigMap, ConfigMaps, CustomResourceDefinitions } from '../api/core.ts';
-import { headOf } from '../api/definition.ts';
 import { BERTH_PREFIX } from '../api/keys.ts';
-import { groupOf, isTerminating } from '../api/meta.ts';
+import { groupOf, headOf, isTerminating } from '../api/meta.ts';
 import { type ResourceSet, ResourceSets } from '../api/resource-set.ts';
 import { type Manager, managersOf, owns } from '../apply/managed-fields.ts';
 import { readShipped } from '../documents/shipped.ts';

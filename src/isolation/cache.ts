@@ -23,13 +23,14 @@ export class ClusterCache {
   readonly nodes: Informer<Node>;
   readonly #namespaces: Informer<Namespace>;
   readonly #pods: Informer<PodOutline>;
-  readonly #client: KubeClient;
   /** By the uid of the awaited pod or, if that is not known, by the node's name. */
   readonly #holds = new Map<string | undefined, { hold: Hold; timer: NodeJS.Timeout }>();
   #onChange: (node: string) => void = () => {};
 
-  constructor(client: KubeClient, log: Logger) {
-    this.#client = client;
+  constructor(
+    private readonly client: KubeClient,
+    log: Logger,
+  ) {
     this.nodes = new Informer(client, Nodes, { log, pageSize: PAGE_SIZE, transform: slimNode });
     this.#namespaces = new Informer(client, Namespaces, {
       log,
@@ -67,7 +68,7 @@ export class ClusterCache {
   async refreshPods(node: string, signal: AbortSignal): Promise<void> {
     const fieldSelector = `spec.nodeName=${node},${UNFINISHED}`;
     // Uncached, an older etcd would be read for every pod of the cluster, each time a node is taken.
-    const { items } = await this.#client.list(Pods, { fieldSelector, cached: true, signal });
+    const { items } = await this.client.list(Pods, { fieldSelector, cached: true, signal });
     for (const pod of items) this.#pods.absorb(pod);
   }
 

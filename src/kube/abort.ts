@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 /**
  * Calls `listener` when `signal` aborts, at once if it has, and returns the way to stop listening.
@@ -21,16 +22,8 @@ export function aborted(signal: AbortSignal): Promise<void> {
 
 /** Waits for `ms` or until `signal` aborts. Never rejects. */
 export function pause(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => {
-      stopListening();
-      resolve();
-    }, ms);
-    const stopListening = onAbort(signal, () => {
-      clearTimeout(timer);
-      resolve();
-    });
-  });
+  setMaxListeners(0, signal);
+  return sleep(ms, undefined, { signal }).catch(() => {});
 }
 
 /** Settles like `work`, or rejects as soon as `signal` aborts, whether or not `work` notices. */

@@ -40,3 +40,8 @@ export function ignoring(...statuses: number[]): (error: unknown) => undefined {
     if (!hasStatus(error, ...statuses)) throw error;
   };
 }
+
+/** Someone else wrote first. */
+export function isStale(error: unknown): boolean {
+  return isConflict(error) || isAlreadyExists(error);
+}

@@ -44,7 +44,7 @@ export function clusterInfo(object: Cluster, planned = false): ClusterInfo {
 
 /** Phases and reasons are each provider's own words. Most name a failure as one; these are the built-in providers' others. */
 const FAILURE =
-  /(failed|failure|error)$|^(Unreachable|NoCredentials|CredentialsRefused|NotFound|UnsupportedVersion|StorageClassMissing|VolumeReplaced|DataMissing)$/i;
+  /(failed|failure|error)$|^(Unreachable|NoCredentials|CredentialsRefused|NotFound|UnsupportedVersion|StorageClassMissing|VolumeReplaced|DataMissing|NameTaken)$/i;
 
 function hasFailed({ metadata, status }: Cluster): boolean {
   if (!status || status.phase === 'Ready') return false;

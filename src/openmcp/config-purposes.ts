@@ -4,8 +4,7 @@ import { Policies } from '../api/policy.ts';
 import { type Purpose, Purposes } from '../api/purpose.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Change } from '../runtime/cache.ts';
-import { controller } from '../runtime/controller.ts';
-import { atStart, EVERYTHING, on, onChangeOf, type Targets } from '../runtime/watch.ts';
+import { atStart, controller, EVERYTHING, on, onChangeOf, type Targets } from '../runtime/controller.ts';
 import type { State } from '../state/state.ts';
 import { CONFIG_POLICY, planPurposes } from './model/plan.ts';
 

@@ -1,12 +1,11 @@
 import type { Logger } from 'pino';
 import { ConfigMaps } from '../api/core.ts';
-import { headOf } from '../api/definition.ts';
+import { headOf } from '../api/meta.ts';
 import { Meter, SETTINGS_LIMITS } from '../documents/limits.ts';
 import { readDocuments } from '../documents/reader.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { messageOf } from '../kube/errors.ts';
-import { type Controller, controller } from '../runtime/controller.ts';
-import { atStart, onChangeOf } from '../runtime/watch.ts';
+import { atStart, type Controller, controller, onChangeOf } from '../runtime/controller.ts';
 import type { State } from '../state/state.ts';
 import { type ConfigSources, readConfig } from './config-sources.ts';
 import { type Config, parseConfig } from './model/parse.ts';

@@ -29,11 +29,11 @@ export async function retireControlPlaneService(
 }
 
 /** Runs beside Berth's ControlPlane controller, because GitOps or the Go operator's `init` can bring the service back. */
-export const keepControlPlaneServiceRetired = controller('takeover', ({ cache, log }: Context) => ({
+export const keepControlPlaneServiceRetired = controller('takeover', ({ client, log }: Context) => ({
   for: PlatformServices,
   async reconcile(service: PlatformService): Promise<undefined> {
     if (isTerminating(service) || !servesControlPlanes(service)) return;
-    await cache.delete(PlatformServices, service);
+    await client.delete(PlatformServices, service.metadata, { uid: service.metadata.uid });
     log.warn(`Retired PlatformService ${service.metadata.name}: Berth serves ControlPlanes itself.`);
   },
 }));

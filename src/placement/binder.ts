@@ -3,16 +3,21 @@ import { type AccessRequest, AccessRequests } from '../api/access-request.ts';
 import { type Cluster, Clusters } from '../api/cluster.ts';
 import { type ClusterRequest, ClusterRequests } from '../api/cluster-request.ts';
 import { Namespaces } from '../api/core.ts';
-import { headOf } from '../api/definition.ts';
 import { Annotation, Finalizer, Label } from '../api/keys.ts';
-import { isTerminating, keyOf, refOf } from '../api/meta.ts';
-import { isNotFound, messageOf } from '../kube/errors.ts';
+import { headOf, isTerminating, keyOf, refOf } from '../api/meta.ts';
+import { isNotFound, isStale, messageOf } from '../kube/errors.ts';
 import type { Landscape } from '../landscape/landscape.ts';
 import { formatViolation } from '../landscape/rules/rule.ts';
-import { type Change, isStale } from '../runtime/cache.ts';
-import { after, type Controller, controller } from '../runtime/controller.ts';
-import type { Outcome } from '../runtime/queue.ts';
-import { on, onChangeOf, type Targets } from '../runtime/watch.ts';
+import type { Change } from '../runtime/cache.ts';
+import {
+  after,
+  type Controller,
+  controller,
+  type Outcome,
+  on,
+  onChangeOf,
+  type Targets,
+} from '../runtime/controller.ts';
 import { ACCESS_BY_CLUSTER, ACCESS_BY_REQUEST } from '../state/indexes.ts';
 import type { State } from '../state/state.ts';
 import type { Blocked } from './model/admit-waiting.ts';

@@ -5,8 +5,7 @@ import { ClusterProviders } from '../api/cluster-provider.ts';
 import { isPaused } from '../api/meta.ts';
 import { completeCluster } from '../landscape/mutation/complete.ts';
 import type { Index } from '../runtime/cache.ts';
-import { controller } from '../runtime/controller.ts';
-import { EVERYTHING, on } from '../runtime/watch.ts';
+import { controller, EVERYTHING, on } from '../runtime/controller.ts';
 import type { State } from '../state/state.ts';
 
 const UNRESOLVED: Index<Cluster> = {

@@ -1,12 +1,11 @@
 import { type ClusterRequest, ClusterRequests } from '../api/cluster-request.ts';
 import { Finalizer } from '../api/keys.ts';
 import { keyOf } from '../api/meta.ts';
-import { isNotFound, messageOf } from '../kube/errors.ts';
+import { isNotFound, isStale, messageOf } from '../kube/errors.ts';
 import { withAnswer } from '../landscape/mutation/complete.ts';
 import { oldestFirst, type RequestInfo } from '../landscape/request-info.ts';
-import { type Index, isStale } from '../runtime/cache.ts';
-import { controller } from '../runtime/controller.ts';
-import { EVERYTHING, onChangeOf } from '../runtime/watch.ts';
+import type { Index } from '../runtime/cache.ts';
+import { controller, EVERYTHING, onChangeOf } from '../runtime/controller.ts';
 import type { State } from '../state/state.ts';
 import { place } from './model/place.ts';
 import { reportViolation, reportWaiting } from './request-status.ts';

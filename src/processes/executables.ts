@@ -1,24 +1,18 @@
 import { execFile } from 'node:child_process';
-import { accessSync, constants, statSync } from 'node:fs';
 import { devNull } from 'node:os';
-import { basename, delimiter, resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { promisify } from 'node:util';
+import which from 'which';
 
 const VERSION_TIMEOUT_MS = 20_000;
 
 export function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
+  return which.sync(resolve(path), { nothrow: true }) !== null;
 }
 
 /** Every program of that name on PATH, in order. */
-export function onPath(name: string, env: NodeJS.ProcessEnv): string[] {
-  const folders = (env.PATH ?? '').split(delimiter).filter((folder) => folder !== '');
-  return [...new Set(folders.map((folder) => resolve(folder, name)))].filter(isExecutable);
+export function onPath(name: string, { PATH = devNull }: NodeJS.ProcessEnv): string[] {
+  return [...new Set(which.sync(name, { path: PATH, all: true, nothrow: true })?.map((path) => resolve(path)))];
 }
 
 /** The `major.minor.patch` that etcd or a Kubernetes program reports, or undefined if it does not run. */

@@ -1,9 +1,9 @@
 import { type Cluster, Clusters, PLATFORM_CLUSTER } from '../api/cluster.ts';
+import { SecretHeads } from '../api/core.ts';
 import { isTerminating, keyOf, type ObjectRef } from '../api/meta.ts';
 import type { Connection } from '../kube/connection.ts';
 import { messageOf } from '../kube/errors.ts';
 import type { Index } from '../runtime/cache.ts';
-import { SecretHeads } from '../runtime/contents.ts';
 import { on } from '../runtime/watch.ts';
 import { connectionIn } from '../state/granted-access.ts';
 import type { DriverFactory, Report } from './driver.ts';

@@ -1,9 +1,16 @@
 import { Clusters } from '../api/cluster.ts';
 import { type BuiltIn, ClusterProviders } from '../api/cluster-provider.ts';
 import { LEFT_BEHIND } from '../api/deletion.ts';
-import { after, type Controller, controller, done } from '../runtime/controller.ts';
-import type { Outcome } from '../runtime/queue.ts';
-import { atStart, EVERYTHING, on } from '../runtime/watch.ts';
+import {
+  after,
+  atStart,
+  type Controller,
+  controller,
+  done,
+  EVERYTHING,
+  type Outcome,
+  on,
+} from '../runtime/controller.ts';
 import { setLost } from '../state/lost-clusters.ts';
 import type { State } from '../state/state.ts';
 import type { Driver, Leftover } from './driver.ts';

@@ -1,14 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type ClusterProfile, ClusterProfiles } from '../api/cluster-profile.ts';
 import { type BuiltIn, type ClusterProvider, ClusterProviders, classOfProvider } from '../api/cluster-provider.ts';
-import { headOf } from '../api/definition.ts';
 import { Label } from '../api/keys.ts';
-import { isPaused } from '../api/meta.ts';
-import { messageOf } from '../kube/errors.ts';
-import { isStale } from '../runtime/cache.ts';
-import { type Controller, controller } from '../runtime/controller.ts';
-import type { Outcome } from '../runtime/queue.ts';
-import { on } from '../runtime/watch.ts';
+import { headOf, isPaused } from '../api/meta.ts';
+import { isStale, messageOf } from '../kube/errors.ts';
+import { type Controller, controller, type Outcome, on } from '../runtime/controller.ts';
 import type { State } from '../state/state.ts';
 import type { Driver } from './driver.ts';
 

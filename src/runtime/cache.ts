@@ -5,7 +5,7 @@ import { Annotation } from '../api/keys.ts';
 import { hasFinalizer, type Kind, type KubeObject, keyOf, type ObjectRef } from '../api/meta.ts';
 import { onAbort } from '../kube/abort.ts';
 import type { KubeClient, Scope } from '../kube/client.ts';
-import { ignoring, isAlreadyExists, isConflict, isNotFound } from '../kube/errors.ts';
+import { ignoring, isNotFound, isStale } from '../kube/errors.ts';
 import type { CallOptions } from '../kube/transport.ts';
 import { type Clock, systemClock } from './clock.ts';
 import { type ChangeHandler, Informer } from './informer.ts';
@@ -118,12 +118,6 @@ export class Cache {
     );
   }
 
-  /** Deletes this very object, and no later one of its name. */
-  async delete(kind: Kind, { metadata }: KubeObject): Promise<void> {
-    await this.cluster.client.delete(kind, metadata, { uid: metadata.uid });
-    await this.of(kind).refresh(metadata);
-  }
-
   /** Sets these fields of the status and the observed conditions, and leaves the rest. Writes nothing when they are already so. */
   async setStatus<T extends KubeObject & { status?: { conditions?: Condition[] } }>(
     kind: Kind<T>,
@@ -141,14 +135,15 @@ export class Cache {
     return this.patch(kind, object, { status: patch }, 'status');
   }
 
-  async addFinalizer<T extends KubeObject>(kind: Kind<T>, object: T, finalizer: string): Promise<T> {
-    if (hasFinalizer(object, finalizer)) return object;
-    return this.patch(kind, object, { metadata: { finalizers: [...(object.metadata.finalizers ?? []), finalizer] } });
+  async addFinalizer<T extends KubeObject>(kind: Kind<T>, object: T, ...added: string[]): Promise<T> {
+    if (added.every((finalizer) => hasFinalizer(object, finalizer))) return object;
+    const finalizers = [...new Set([...(object.metadata.finalizers ?? []), ...added])];
+    return this.patch(kind, object, { metadata: { finalizers } });
   }
 
-  async removeFinalizer<T extends KubeObject>(kind: Kind<T>, object: T, finalizer: string): Promise<T> {
-    if (!hasFinalizer(object, finalizer)) return object;
-    const finalizers = object.metadata.finalizers?.filter((other) => other !== finalizer);
+  async removeFinalizer<T extends KubeObject>(kind: Kind<T>, object: T, ...removed: string[]): Promise<T> {
+    if (!removed.some((finalizer) => hasFinalizer(object, finalizer))) return object;
+    const finalizers = object.metadata.finalizers?.filter((other) => !removed.includes(other));
     return this.patch(kind, object, { metadata: { finalizers } });
   }
 
@@ -196,9 +191,4 @@ export class Cache {
     filled.catch(() => {});
     return { informer, filled, indexes };
   }
-}
-
-/** Someone else wrote first. */
-export function isStale(error: unknown): boolean {
-  return isConflict(error) || isAlreadyExists(error);
 }

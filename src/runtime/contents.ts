@@ -1,11 +1,5 @@
-import { type ConfigMap, ConfigMaps, type Secret, Secrets } from '../api/core.ts';
 import { type Kind, type KubeObject, keyOf, type ObjectRef } from '../api/meta.ts';
-import type { KubeClient } from '../kube/client.ts';
-import type { Cache } from './cache.ts';
-
-/** To watch for changes to the contents. */
-export const SecretHeads: Kind = { ...Secrets, metadataOnly: true };
-export const ConfigMapHeads: Kind = { ...ConfigMaps, metadataOnly: true };
+import type { Context } from './context.ts';
 
 /**
  * Secrets or ConfigMaps. Providers' Secrets carry no label to select by, and a platform cluster may hold gigabytes of
@@ -20,15 +14,14 @@ export class Contents<T extends KubeObject> {
   constructor(
     private readonly kind: Kind<T>,
     private readonly heads: Kind,
-    private readonly client: KubeClient,
-    private readonly cache: Cache,
+    private readonly cluster: Pick<Context, 'client' | 'cache'>,
   ) {}
 
   /** As fresh as the watch, except that what the watch does not know is asked for live. */
   async get(ref: ObjectRef): Promise<T | undefined> {
     await this.#follow();
     const key = keyOf(ref);
-    const version = (): string | undefined => this.cache.of(this.heads).get(key)?.metadata.resourceVersion;
+    const version = (): string | undefined => this.cluster.cache.of(this.heads).get(key)?.metadata.resourceVersion;
     const known = this.#read.get(key);
     if (known && known.metadata.resourceVersion === version()) return known;
     const live = await this.#fetch(ref, version());
@@ -37,27 +30,20 @@ export class Contents<T extends KubeObject> {
   }
 
   #fetch(ref: ObjectRef, watchedVersion: string | undefined): Promise<T | undefined> {
-    if (watchedVersion === undefined) return this.client.get(this.kind, ref);
+    if (watchedVersion === undefined) return this.cluster.client.get(this.kind, ref);
     const id = `${keyOf(ref)}@${watchedVersion}`;
-    const reading = this.#reading.get(id) ?? this.client.get(this.kind, ref).finally(() => this.#reading.delete(id));
+    const reading =
+      this.#reading.get(id) ?? this.cluster.client.get(this.kind, ref).finally(() => this.#reading.delete(id));
     this.#reading.set(id, reading);
     return reading;
   }
 
   #follow(): Promise<void> {
-    this.#following ??= this.cache.filled(this.heads).then(() => {
-      this.cache.of(this.heads).onChange((_next, previous) => previous && this.#read.delete(keyOf(previous.metadata)));
+    this.#following ??= this.cluster.cache.filled(this.heads).then(() => {
+      this.cluster.cache
+        .of(this.heads)
+        .onChange((_next, previous) => previous && this.#read.delete(keyOf(previous.metadata)));
     });
     return this.#following;
   }
-}
-
-export function contentsOf(
-  client: KubeClient,
-  cache: Cache,
-): { secrets: Contents<Secret>; configMaps: Contents<ConfigMap> } {
-  return {
-    secrets: new Contents(Secrets, SecretHeads, client, cache),
-    configMaps: new Contents(ConfigMaps, ConfigMapHeads, client, cache),
-  };
 }

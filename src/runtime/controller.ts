@@ -5,6 +5,11 @@ import { type Outcome, WorkQueue } from './queue.ts';
 import { scoped } from './task.ts';
 import { keysOf, on, type Targets, type Watch } from './watch.ts';
 
+// All that it takes to declare a controller.
+export { atStart, EVERYTHING, gathered, on, onChangeOf } from './watch.ts';
+
+export type { Outcome, Targets, Watch };
+
 /** Works until `signal` aborts, and resolves once it has stopped. */
 export type Controller<C = Context> = (context: C, signal: AbortSignal) => Promise<void>;
 

@@ -21,7 +21,6 @@ export class WorkQueue {
   /** Those at work in this process, for its metrics. */
   static readonly running = new Set<WorkQueue>();
 
-  readonly #options: WorkQueueOptions;
   readonly #log: Logger;
   readonly #ready = new Set<string>();
   /** A Set's iterator sees later additions. Keeping one makes a FIFO; a new one would walk over the deleted entries. */
@@ -34,13 +33,12 @@ export class WorkQueue {
   #running: AbortSignal | undefined;
   #dispatch: NodeJS.Immediate | undefined;
 
-  constructor(options: WorkQueueOptions) {
-    this.#options = options;
+  constructor(private readonly options: WorkQueueOptions) {
     this.#log = options.log.child({ queue: options.name });
   }
 
   get name(): string {
-    return this.#options.name;
+    return this.options.name;
   }
 
   /** Keys whose last reconcile failed. */
@@ -90,7 +88,7 @@ export class WorkQueue {
   #wake(): void {
     this.#dispatch ??= setImmediate(() => {
       this.#dispatch = undefined;
-      while (this.#running?.aborted === false && this.#ready.size > 0 && this.#active.size < this.#options.workers) {
+      while (this.#running?.aborted === false && this.#ready.size > 0 && this.#active.size < this.options.workers) {
         this.#begin(this.#head.next().value as string);
       }
     });
@@ -110,7 +108,7 @@ export class WorkQueue {
 
   async #reconcile(key: string): Promise<void> {
     try {
-      const outcome = await this.#options.reconcile(key);
+      const outcome = await this.options.reconcile(key);
       this.#failures.delete(key);
       if (outcome) this.addAfter(key, outcome.againAfterMs);
     } catch (err) {

@@ -1,9 +1,9 @@
 import { type AccessRequest, AccessRequests } from '../api/access-request.ts';
-import { headOf } from '../api/definition.ts';
 import { Annotation } from '../api/keys.ts';
-import { isTerminating, keyOf, type NamespacedName } from '../api/meta.ts';
+import { headOf, isTerminating, keyOf, type NamespacedName } from '../api/meta.ts';
 import { SYNC_NAME } from '../api/resource-sync.ts';
 import { FULL_RIGHTS } from '../api/rights.ts';
+import { remove } from '../apply/owned.ts';
 import type { Connection } from '../kube/connection.ts';
 import { messageOf } from '../kube/errors.ts';
 import { delayAfter } from '../runtime/backoff.ts';
@@ -74,8 +74,8 @@ export class Access {
 
   async giveBack(): Promise<void> {
     const request = this.#request;
-    if (!request || isTerminating(request)) return;
-    await this.state.cache.delete(AccessRequests, request);
+    if (request)
+      await remove({ ...this.state, made: ({ metadata }) => metadata.name === SYNC_NAME }, AccessRequests, request);
   }
 
   get #request(): AccessRequest | undefined {

@@ -1,8 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { ConfigMaps, type Secret, Secrets, secretData, secretText } from '../api/core.ts';
-import { headOf } from '../api/definition.ts';
 import { BERTH_PREFIX } from '../api/keys.ts';
-import { keyOf, type Metadata } from '../api/meta.ts';
+import { headOf, keyOf, type Metadata } from '../api/meta.ts';
 import type { Certificate } from '../api/resource-set.ts';
 import { h8, uuid } from '../landscape/names.ts';
 import { createAuthority, isDueForRenewal, issueCertificate, type KeyPair } from '../pki/certificates.ts';

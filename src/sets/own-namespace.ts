@@ -1,8 +1,7 @@
 import type { Cluster } from '../api/cluster.ts';
 import { type Namespace, Namespaces } from '../api/core.ts';
-import { headOf } from '../api/definition.ts';
 import { BERTH } from '../api/install.ts';
-import { isTerminating, keyOf, type NamespacedName } from '../api/meta.ts';
+import { headOf, isTerminating, keyOf, type NamespacedName } from '../api/meta.ts';
 import { RBAC_GROUP, RoleBindings } from '../api/rbac.ts';
 import { NAMESPACE_OWNER, ResourceSyncs } from '../api/resource-sync.ts';
 import { remove } from '../apply/owned.ts';

@@ -1,7 +1,7 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { z } from 'zod';
 import { type Secret, Secrets } from '../api/core.ts';
-import { headOf } from '../api/definition.ts';
+import { headOf } from '../api/meta.ts';
 import { target } from '../api/resource-set.ts';
 import { SYNC_NAME } from '../api/resource-sync.ts';
 import type { State } from '../state/state.ts';

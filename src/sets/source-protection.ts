@@ -1,14 +1,21 @@
 import { setTimeout } from 'node:timers/promises';
 import { AdmissionPolicies, AdmissionPolicyBindings } from '../api/admission-policy.ts';
-import { headOf } from '../api/definition.ts';
-import type { Kind } from '../api/meta.ts';
+import { headOf, type Kind } from '../api/meta.ts';
 import { type ResourceSet, ResourceSets } from '../api/resource-set.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { type Cache, type Change, named } from '../runtime/cache.ts';
 import type { Context } from '../runtime/context.ts';
-import { after, type Controller, controller, done } from '../runtime/controller.ts';
-import type { Outcome } from '../runtime/queue.ts';
-import { atStart, EVERYTHING, on, type Targets } from '../runtime/watch.ts';
+import {
+  after,
+  atStart,
+  type Controller,
+  controller,
+  done,
+  EVERYTHING,
+  type Outcome,
+  on,
+  type Targets,
+} from '../runtime/controller.ts';
 import { SOURCE_POLICY, sourcePolicy } from './model/source-policy.ts';
 
 /** An API server reloads its admission policies once a second, and does not tell when it has. */

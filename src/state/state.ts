@@ -1,12 +1,12 @@
 import type { Logger } from 'pino';
 import { ClusterRequests } from '../api/cluster-request.ts';
-import type { ConfigMap, Secret } from '../api/core.ts';
+import { type ConfigMap, ConfigMapHeads, ConfigMaps, type Secret, SecretHeads, Secrets } from '../api/core.ts';
 import { onAbort } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { INDEXED_KINDS, index, unindex } from '../landscape/indexing.ts';
 import { Landscape } from '../landscape/landscape.ts';
 import type { Clock } from '../runtime/clock.ts';
-import { type Contents, contentsOf } from '../runtime/contents.ts';
+import { Contents } from '../runtime/contents.ts';
 import { type Context, contextFor } from '../runtime/context.ts';
 import { AdmittedWrites } from './admitted-writes.ts';
 import { Footprints } from './footprints.ts';
@@ -73,7 +73,8 @@ export async function followLandscape(
     holds,
     footprints: new Footprints(cache, signal),
     admitted,
-    ...contentsOf(client, cache),
+    secrets: new Contents(Secrets, SecretHeads, context),
+    configMaps: new Contents(ConfigMaps, ConfigMapHeads, context),
     config,
   };
 }

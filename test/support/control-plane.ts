@@ -48,7 +48,8 @@ export async function startTestPlane(options: TestPlaneOptions = {}): Promise<Te
   const programs = await findPrograms();
   const dir = await mkdtemp(join(tmpdir(), 'berth-test-'));
   // A failed start keeps the folder, because its error points to a log there.
-  const start = () => ControlPlane.start({ dir, programs, name: 'test', controllerManager, apiServerArgs });
+  const start = () =>
+    ControlPlane.start({ dir, programs, name: 'test', durable: false, controllerManager, apiServerArgs });
   let plane = await start();
   return {
     url: plane.url,

@@ -1,7 +1,7 @@
 import { AccessRequests } from '../../src/api/access-request.ts';
 import { Clusters } from '../../src/api/cluster.ts';
 import { Secrets, secretData } from '../../src/api/core.ts';
-import { headOf } from '../../src/api/definition.ts';
+import { headOf } from '../../src/api/meta.ts';
 import { ResourceSyncs, SYNC_NAME } from '../../src/api/resource-sync.ts';
 import { KubeClient } from '../../src/kube/client.ts';
 import { requestToken } from '../../src/kube/tokens.ts';

@@ -3,8 +3,7 @@ import { ClusterProfiles } from '../../src/api/cluster-profile.ts';
 import { ClusterProviders } from '../../src/api/cluster-provider.ts';
 import { ClusterRequests } from '../../src/api/cluster-request.ts';
 import { Namespaces } from '../../src/api/core.ts';
-import { headOf } from '../../src/api/definition.ts';
-import { refOf } from '../../src/api/meta.ts';
+import { headOf, refOf } from '../../src/api/meta.ts';
 import { Policies } from '../../src/api/policy.ts';
 import { Purposes } from '../../src/api/purpose.ts';
 

@@ -1,7 +1,14 @@
 import type { AccessRequest } from '../../api/access-request.ts';
-import { headOf } from '../../api/definition.ts';
 import { BERTH_PREFIX } from '../../api/keys.ts';
-import { type Kind, type KubeObject, keyOf, type Metadata, type NamespacedName, nameOf } from '../../api/meta.ts';
+import {
+  headOf,
+  type Kind,
+  type KubeObject,
+  keyOf,
+  type Metadata,
+  type NamespacedName,
+  nameOf,
+} from '../../api/meta.ts';
 import { ClusterRoleBindings, ClusterRoles, RBAC_GROUP, RoleBindings, Roles, ServiceAccounts } from '../../api/rbac.ts';
 import { type Permission, type PolicyRule, prefixesOf, type RoleRef, type Subject } from '../../api/rights.ts';
 import { cut, h8, uuid } from '../../landscape/names.ts';

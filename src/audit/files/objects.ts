@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { KubeObject } from '../../api/meta.ts';
+import { type KubeObject, nameOf } from '../../api/meta.ts';
 import { formatProblem, type Problem } from '../../api/problems.ts';
 import type { Document } from '../../documents/reader.ts';
 import { generatedName } from '../../landscape/names.ts';
 import { counted } from '../../landscape/phrases.ts';
-import { idOf, sortedBy } from '../inventory.ts';
+import { sortedBy } from '../inventory.ts';
 import { readObject } from './read-object.ts';
 
 /** An object from a file, with its defaults, a name and, if its kind has one, a namespace. */
@@ -33,15 +33,15 @@ export function objectsIn(documents: readonly Document[], namespace: string): Fi
     object.metadata.namespace = kind.namespaced ? (object.metadata.namespace ?? namespace) : undefined;
     object.metadata.name ??= nameFor(object, namesakes);
 
-    const twin = found.get(idOf(object));
-    if (!twin) found.set(idOf(object), { object, locate });
+    const twin = found.get(nameOf(object));
+    if (!twin) found.set(nameOf(object), { object, locate });
     else if (!isDeepStrictEqual(twin.object, object)) {
       const path = ['metadata', 'name'];
-      const message = `${idOf(object)} is also at ${twin.locate(path)}, and differs. Keep one of them.`;
+      const message = `${nameOf(object)} is also at ${twin.locate(path)}, and differs. Keep one of them.`;
       problems.push({ locate, problem: { path, message } });
     }
   }
-  if (problems.length === 0) return sortedBy([...found.values()], ({ object }) => idOf(object));
+  if (problems.length === 0) return sortedBy([...found.values()], ({ object }) => nameOf(object));
 
   const lines = problems
     .slice(0, PROBLEMS_SHOWN)

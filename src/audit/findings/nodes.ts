@@ -1,5 +1,4 @@
-import { headOf } from '../../api/definition.ts';
-import { refOf } from '../../api/meta.ts';
+import { headOf, refOf } from '../../api/meta.ts';
 import { Nodes } from '../../api/nodes.ts';
 import { Pods } from '../../api/workloads.ts';
 import { findMixing } from '../../isolation/model/mixing.ts';

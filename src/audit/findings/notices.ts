@@ -1,4 +1,4 @@
-import { isTerminating, keyOf } from '../../api/meta.ts';
+import { isTerminating, keyOf, nameOf } from '../../api/meta.ts';
 import { endOf, type Policy } from '../../api/policy.ts';
 import type { DeployedProvider } from '../../api/provider-deployment.ts';
 import { isProvider } from '../../api/providers.ts';
@@ -10,7 +10,7 @@ import { counted, listed } from '../../landscape/phrases.ts';
 import type { Usage } from '../../landscape/usage.ts';
 import { setsFor } from '../../sets/model/selection.ts';
 import { ownNamespace } from '../../sets/model/values.ts';
-import { type Inventory, idOf } from '../inventory.ts';
+import type { Inventory } from '../inventory.ts';
 import { type Finding, notice } from './finding.ts';
 import { heldBy, leftBehindIn, withoutCluster } from './left-behind.ts';
 
@@ -58,7 +58,7 @@ function unhealthy(provider: DeployedProvider): Finding[] {
   const cause = status?.conditions?.find((condition) => condition.status !== 'True')?.message;
   return [
     notice('provider-unhealthy', provider, {
-      message: `${idOf(provider)} ${status?.phase ? `is ${status.phase}` : 'has reported no phase'}${cause ? `: ${cause}` : ''}`,
+      message: `${nameOf(provider)} ${status?.phase ? `is ${status.phase}` : 'has reported no phase'}${cause ? `: ${cause}` : ''}`,
       advice: `See "kubectl describe ${provider.kind.toLowerCase()} ${metadata.name}".`,
     }),
   ];

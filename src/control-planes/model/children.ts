@@ -2,9 +2,8 @@ import { type AccessRequest, AccessRequests } from '../../api/access-request.ts'
 import { type ClusterRequest, ClusterRequests } from '../../api/cluster-request.ts';
 import { type ControlPlane, PlaneLabel } from '../../api/control-plane.ts';
 import { type Namespace, type Secret, Secrets } from '../../api/core.ts';
-import { headOf } from '../../api/definition.ts';
 import { PROPAGATED_PREFIX } from '../../api/keys.ts';
-import { type KubeObject, keyOf, type NamespacedName, type ObjectRef } from '../../api/meta.ts';
+import { headOf, type KubeObject, keyOf, type NamespacedName, type ObjectRef } from '../../api/meta.ts';
 import type { OperatorConfig } from '../../api/operator-config.ts';
 import { cut, h8, uuid } from '../../landscape/names.ts';
 

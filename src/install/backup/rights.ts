@@ -1,6 +1,5 @@
-import { headOf } from '../../api/definition.ts';
 import { BERTH } from '../../api/install.ts';
-import { groupOf } from '../../api/meta.ts';
+import { groupOf, headOf } from '../../api/meta.ts';
 import { ClusterRoleBindings, ClusterRoles, RBAC_GROUP } from '../../api/rbac.ts';
 import { ResourceSets } from '../../api/resource-set.ts';
 import type { KubeClient } from '../../kube/client.ts';

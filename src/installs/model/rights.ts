@@ -1,5 +1,4 @@
-import { headOf } from '../../api/definition.ts';
-import type { KubeObject } from '../../api/meta.ts';
+import { headOf, type KubeObject } from '../../api/meta.ts';
 import type { BoundRole } from '../../api/provider-deployment.ts';
 import { ClusterRoleBindings, RBAC_GROUP, RoleBindings, Roles, ServiceAccounts } from '../../api/rbac.ts';
 import type { Component } from './identity.ts';

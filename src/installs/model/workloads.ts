@@ -1,7 +1,6 @@
 import type { V1Container, V1PodSpec, V1PodTemplateSpec, V1ResourceRequirements } from '@kubernetes/client-node';
-import { headOf } from '../../api/definition.ts';
 import { BERTH_PREFIX } from '../../api/keys.ts';
-import type { Metadata } from '../../api/meta.ts';
+import { headOf, type Metadata } from '../../api/meta.ts';
 import { formatProblem, problemsOf } from '../../api/problems.ts';
 import { type DeployedProvider, deploymentSpec, POD_VARIABLES } from '../../api/provider-deployment.ts';
 import { type Deployment, Deployments, type Job, Jobs, type Service, Services } from '../../api/workloads.ts';

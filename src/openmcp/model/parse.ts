@@ -1,5 +1,5 @@
 import { type ConfigFile, configFile, MADE_FROM } from '../../api/config-file.ts';
-import { headOf } from '../../api/definition.ts';
+import { headOf } from '../../api/meta.ts';
 import type { OperatorConfig } from '../../api/operator-config.ts';
 import { formatProblem, type Problem, problemsOf } from '../../api/problems.ts';
 import { type Purpose, Purposes, purposeSpec } from '../../api/purpose.ts';

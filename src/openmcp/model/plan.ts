@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { MADE_FROM } from '../../api/config-file.ts';
-import { headOf } from '../../api/definition.ts';
 import { BERTH_PREFIX } from '../../api/keys.ts';
-import { isPaused, isTerminating } from '../../api/meta.ts';
+import { headOf, isPaused, isTerminating } from '../../api/meta.ts';
 import { Policies, type Policy } from '../../api/policy.ts';
 import type { Purpose } from '../../api/purpose.ts';
 

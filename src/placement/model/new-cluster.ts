@@ -1,7 +1,6 @@
 import { type Cluster, type ClusterSpec, Clusters } from '../../api/cluster.ts';
-import { headOf } from '../../api/definition.ts';
 import { Annotation, Label } from '../../api/keys.ts';
-import { keyOf, type NamespacedName } from '../../api/meta.ts';
+import { headOf, keyOf, type NamespacedName } from '../../api/meta.ts';
 import type { ClusterTemplate, Purpose } from '../../api/purpose.ts';
 import { compareVersions, someVersionIn, versionSatisfies } from '../../api/version.ts';
 import type { Catalog } from '../../landscape/catalog.ts';

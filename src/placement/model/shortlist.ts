@@ -1,5 +1,5 @@
 import { ClusterRequests } from '../../api/cluster-request.ts';
-import { headOf } from '../../api/definition.ts';
+import { headOf } from '../../api/meta.ts';
 import type { Purpose } from '../../api/purpose.ts';
 import { Counts } from '../../landscape/counts.ts';
 import type { Landscape } from '../../landscape/landscape.ts';

@@ -1,7 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { Secrets, secretData } from '../../api/core.ts';
-import { headOf } from '../../api/definition.ts';
-import type { Metadata } from '../../api/meta.ts';
+import { headOf, type Metadata } from '../../api/meta.ts';
 import type { TokenAccess } from '../../api/rights.ts';
 import { KubeClient } from '../../kube/client.ts';
 import type { Connection } from '../../kube/connection.ts';

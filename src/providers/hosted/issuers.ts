@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { ConfigMaps } from '../../api/core.ts';
-import { headOf } from '../../api/definition.ts';
 import { BERTH_PREFIX } from '../../api/keys.ts';
+import { headOf } from '../../api/meta.ts';
 import type { OidcAccess } from '../../api/rights.ts';
 import { Pods } from '../../api/workloads.ts';
 import type { Connection } from '../../kube/connection.ts';

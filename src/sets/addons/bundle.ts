@@ -1,7 +1,6 @@
 import { type ConfigMap, ConfigMaps, type Secret, Secrets, secretData } from '../../api/core.ts';
-import { headOf } from '../../api/definition.ts';
 import { BERTH_PREFIX } from '../../api/keys.ts';
-import { isA, type KubeObject, keyOf } from '../../api/meta.ts';
+import { headOf, isA, type KubeObject, keyOf } from '../../api/meta.ts';
 import { formatProblem, problemsOf } from '../../api/problems.ts';
 import { type ResourceSet, ResourceSets } from '../../api/resource-set.ts';
 import { Meter } from '../../documents/limits.ts';

@@ -1,6 +1,6 @@
 import { AdmissionPolicies, type AdmissionPolicy } from '../../api/admission-policy.ts';
-import { headOf, namespacedRef } from '../../api/definition.ts';
-import { groupOf, keyOf } from '../../api/meta.ts';
+import { namespacedRef } from '../../api/definition.ts';
+import { groupOf, headOf, keyOf } from '../../api/meta.ts';
 import { type ResourceSet, ResourceSets } from '../../api/resource-set.ts';
 
 /** The name of the policy, and of its binding. */

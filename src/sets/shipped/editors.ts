@@ -1,7 +1,6 @@
 import { Namespaces } from '../../api/core.ts';
-import { headOf } from '../../api/definition.ts';
 import { BERTH_PREFIX } from '../../api/keys.ts';
-import { isTerminating, type Kind, keyOf } from '../../api/meta.ts';
+import { headOf, isTerminating, type Kind, keyOf } from '../../api/meta.ts';
 import {
   type ClusterRoleBinding,
   ClusterRoleBindings,
@@ -11,8 +10,7 @@ import {
 } from '../../api/rbac.ts';
 import { ensure, remove } from '../../apply/owned.ts';
 import type { Context } from '../../runtime/context.ts';
-import { controller } from '../../runtime/controller.ts';
-import { EVERYTHING, gathered, on } from '../../runtime/watch.ts';
+import { controller, EVERYTHING, gathered, on } from '../../runtime/controller.ts';
 import { EDITORS_LABEL, systemNamespaces } from '../model/system-namespaces.ts';
 
 /** The name of the set's ClusterRoleBinding, and of the RoleBindings that are made from it. */

@@ -8,8 +8,7 @@ import { serverCertificate } from '../../kube/server-certificate.ts';
 import { requestedNames } from '../../pki/signing-request.ts';
 import { only } from '../../runtime/cache.ts';
 import type { Context } from '../../runtime/context.ts';
-import { type Controller, controller } from '../../runtime/controller.ts';
-import { on } from '../../runtime/watch.ts';
+import { type Controller, controller, on } from '../../runtime/controller.ts';
 import { type AddressedNode, objectionTo } from '../model/serving-certificate.ts';
 
 const ServingRequests = only(SigningRequests, { fieldSelector: `spec.signerName=${KUBELET_SERVING}` });
