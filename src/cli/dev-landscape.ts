@@ -10,6 +10,7 @@ import { awaitLandscape } from '../dev/readiness.ts';
 import { install } from '../install/install.ts';
 import { onAbort } from '../kube/abort.ts';
 import { loadConnection } from '../kube/connection.ts';
+import { shellWord } from '../landscape/phrases.ts';
 import { readConfigFiles } from '../openmcp/config-sources.ts';
 import { ControlPlane } from '../processes/control-plane.ts';
 import { findPrograms } from '../processes/programs.ts';
@@ -81,9 +82,9 @@ export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal
     const obstacle = await onboarding.untilUsable(stop.signal);
     if (obstacle) remark(`Going on without an onboarding cluster: ${obstacle.replace(/\s+/g, ' ')}`);
 
-    const kubectl = quoted(programs.kubectl);
-    const hints = [`export KUBECONFIG=${quoted(folder.kubeconfig)}`, `${kubectl} get berth -A`];
-    if (!obstacle) hints.push(`${kubectl} --kubeconfig ${quoted(folder.onboardingKubeconfig)} get controlplanes -A`);
+    const kubectl = shellWord(programs.kubectl);
+    const hints = [`export KUBECONFIG=${shellWord(folder.kubeconfig)}`, `${kubectl} get berth -A`];
+    if (!obstacle) hints.push(`${kubectl} --kubeconfig ${shellWord(folder.onboardingKubeconfig)} get controlplanes -A`);
     process.stdout.write(`Berth is ready. Ctrl-C stops it; its log is ${folder.log}\n\n  ${hints.join('\n  ')}\n\n`);
     await served;
   } finally {
@@ -91,9 +92,4 @@ export async function runDevLandscape(options: DevOptions, shutdown: AbortSignal
     await Promise.allSettled([served, ...kept]);
     await plane.stop();
   }
-}
-
-/** For a line that is meant to be pasted into a shell. */
-function quoted(path: string): string {
-  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
 }

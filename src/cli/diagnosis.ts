@@ -1,4 +1,4 @@
-import { KubeClient } from '../kube/client.ts';
+import { connected } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { ApiError, hasStatus, messageOf } from '../kube/errors.ts';
 
@@ -6,10 +6,8 @@ const TIMEOUT_MS = 10_000;
 
 /** Informers retry for ever. At the start, a server that is out of reach is more likely a wrong kubeconfig. */
 export async function checkConnection(connection: Connection, signal?: AbortSignal): Promise<void> {
-  let client: KubeClient | undefined;
   try {
-    client = new KubeClient(connection);
-    await client.request('GET', '/version', { signal, timeoutMs: TIMEOUT_MS });
+    await connected(connection, (client) => client.request('GET', '/version', { signal, timeoutMs: TIMEOUT_MS }));
   } catch (error) {
     if (hasStatus(error, 401, 403) || signal?.aborted) throw error;
     const cause =
@@ -17,8 +15,6 @@ export async function checkConnection(connection: Connection, signal?: AbortSign
     throw new Error(
       `${cause.replace(/\s+/g, ' ').trim()}. Check --kubeconfig and --context, and that the cluster is up.`,
     );
-  } finally {
-    await client?.close();
   }
 }
 

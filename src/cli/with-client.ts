@@ -1,4 +1,4 @@
-import { KubeClient } from '../kube/client.ts';
+import { connected, type KubeClient } from '../kube/client.ts';
 import { type ConnectionOptions, loadConnection } from '../kube/connection.ts';
 import { checkConnection, withAdvice } from './diagnosis.ts';
 
@@ -11,10 +11,5 @@ const explained = withAdvice({
 export async function withClient<T>(flags: ConnectionOptions, work: (client: KubeClient) => Promise<T>): Promise<T> {
   const connection = await loadConnection(flags);
   await checkConnection(connection).catch(explained);
-  const client = new KubeClient(connection);
-  try {
-    return await work(client).catch(explained);
-  } finally {
-    await client.close();
-  }
+  return connected(connection, work).catch(explained);
 }

@@ -1,4 +1,3 @@
-import { rename, writeFile } from 'node:fs/promises';
 import { AccessRequests } from '../api/access-request.ts';
 import { Clusters } from '../api/cluster.ts';
 import { ClusterRequests } from '../api/cluster-request.ts';
@@ -8,6 +7,7 @@ import { headOf, isPaused, keyOf } from '../api/meta.ts';
 import { KubeClient } from '../kube/client.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import { waitUntil } from '../kube/wait.ts';
+import { replaceFile } from '../pki/store.ts';
 import { type Controller, controller, on } from '../runtime/controller.ts';
 import { connectionIn, secretOf } from '../state/granted-access.ts';
 import type { State } from '../state/state.ts';
@@ -60,9 +60,7 @@ export class OnboardingKubeconfig {
     const access = this.state.cache.of(AccessRequests).get(this.#key);
     const secret = access && (await secretOf(access, this.state));
     if (!secret || secret.metadata.resourceVersion === this.#written?.metadata.resourceVersion) return;
-    // kubectl must never find half a file.
-    await writeFile(`${this.path}.new`, secretText(secret, 'kubeconfig') ?? '', { mode: 0o600 });
-    await rename(`${this.path}.new`, this.path);
+    await replaceFile(this.path, secretText(secret, 'kubeconfig') ?? '', 0o600);
     this.#written = secret;
   }
 

@@ -1,15 +1,14 @@
 import { Clusters, PLATFORM_CLUSTER } from '../api/cluster.ts';
 import { ClusterProviders } from '../api/cluster-provider.ts';
 import { headOf, isPaused } from '../api/meta.ts';
-import { KubeClient } from '../kube/client.ts';
+import { connected, type KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import { waitUntil } from '../kube/wait.ts';
 
 /** Resolves once the very next `kubectl apply` is sure to meet Berth. */
 export async function awaitLandscape(admin: Connection, namespace: string, signal?: AbortSignal): Promise<void> {
-  const client = new KubeClient(admin);
-  try {
+  await connected(admin, async (client) => {
     await awaitWebhooks(client, signal);
     const reported = async (): Promise<boolean> => {
       const platform = await client.get(Clusters, { namespace, name: PLATFORM_CLUSTER });
@@ -18,9 +17,7 @@ export async function awaitLandscape(admin: Connection, namespace: string, signa
       );
     };
     await waitUntil('the platform Cluster is reported on', reported, { signal });
-  } finally {
-    await client.close();
-  }
+  });
 }
 
 /** The API server takes up registrations in its own time. */

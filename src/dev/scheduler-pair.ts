@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import getPort from 'get-port';
 import { ISOLATION_NAMESPACE } from '../api/isolation.ts';
 import { renderKubeconfig } from '../documents/kubeconfig.ts';
-import { KubeClient } from '../kube/client.ts';
+import { connected } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { requestToken } from '../kube/tokens.ts';
 import { replaceFile } from '../pki/store.ts';
@@ -64,8 +64,7 @@ export async function startSchedulerPair(options: PairOptions): Promise<() => Pr
 }
 
 async function writeKubeconfig(dir: string, admin: Connection): Promise<string> {
-  const client = new KubeClient(admin);
-  const { token } = await requestToken(client, ACCOUNT, TOKEN_SECONDS).finally(() => client.close());
+  const { token } = await connected(admin, (client) => requestToken(client, ACCOUNT, TOKEN_SECONDS));
   const path = join(dir, 'kubeconfig');
   await mkdir(dir, { recursive: true, mode: 0o700 });
   await replaceFile(

@@ -1,5 +1,5 @@
 import { BERTH } from '../api/install.ts';
-import { KubeClient } from '../kube/client.ts';
+import { connected, type KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { hasStatus } from '../kube/errors.ts';
 import { requestToken } from '../kube/tokens.ts';
@@ -20,16 +20,10 @@ export async function asBerth(
   write: (client: KubeClient) => Promise<void>,
 ): Promise<void> {
   const { token } = await requestToken(admin, { namespace, name: BERTH }, TOKEN_SECONDS);
-  const client = new KubeClient({ ...connection, cert: undefined, key: undefined, token });
-  try {
-    await despiteEarlyRefusals(
-      "Berth's service account may write",
-      { statuses: [401, 403], settleMs: ROLES_SETTLE_MS },
-      () => write(client),
-    );
-  } finally {
-    await client.close();
-  }
+  const refusals = { statuses: [401, 403], settleMs: ROLES_SETTLE_MS };
+  await connected({ ...connection, cert: undefined, key: undefined, token }, (client) =>
+    despiteEarlyRefusals("Berth's service account may write", refusals, () => write(client)),
+  );
 }
 
 /** Repeats `write` while it is refused within `settleMs`: roles and policies take a moment to count. */

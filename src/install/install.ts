@@ -2,7 +2,7 @@ import type { CustomResourceDefinition } from '../api/core.ts';
 import { Label } from '../api/keys.ts';
 import { applyAll } from '../apply/manifests.ts';
 import { readShipped } from '../documents/shipped.ts';
-import { KubeClient } from '../kube/client.ts';
+import { connected, type KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { applyConfig } from '../openmcp/config-purposes.ts';
 import { type ConfigSources, readConfig } from '../openmcp/config-sources.ts';
@@ -34,8 +34,7 @@ export interface InstallOptions extends PresetChoice, ConfigSources {
 /** Installs or upgrades. The registrations come last, so that nothing before them needs a running Berth. */
 export async function install(connection: Connection, options: InstallOptions): Promise<void> {
   const { namespace, outside, report } = options;
-  const client = new KubeClient(connection);
-  try {
+  await connected(connection, async (client) => {
     // Before the first write: a missing flag or a bad config must leave the cluster as it was.
     const config = await readConfig(client, options);
     const preset = await choosePreset(client, namespace, options, config !== undefined);
@@ -74,9 +73,7 @@ export async function install(connection: Connection, options: InstallOptions): 
     const ca = await prepareCredentials(client, connection, options);
     await register(client, namespace, ca ? { url: outside?.url, ca } : undefined);
     report(`Registered the webhooks at ${outside?.url ?? `Service ${namespace}/berth`}.`);
-  } finally {
-    await client.close();
-  }
+  });
 }
 
 /** Makes what `berth run` needs, and returns the CA to register, unless that is left to cert-manager. */

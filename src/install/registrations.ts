@@ -1,19 +1,15 @@
 import { randomBytes } from 'node:crypto';
 import type { V1MutatingWebhookConfiguration } from '@kubernetes/client-node';
-import type { Kind, Wire } from '../api/meta.ts';
+import type { Wire } from '../api/meta.ts';
+import { clusterKind } from '../api/meta.ts';
 import { readShipped } from '../documents/shipped.ts';
 import { certificatesIn } from '../pki/identity.ts';
 
 /** The two kinds agree in every field that Berth reads. */
 export type Registration = Wire<V1MutatingWebhookConfiguration>;
 
-export const REGISTRATION_KINDS = ['Validating', 'Mutating'].map(
-  (sort): Kind<Registration> => ({
-    apiVersion: 'admissionregistration.k8s.io/v1',
-    kind: `${sort}WebhookConfiguration`,
-    plural: `${sort.toLowerCase()}webhookconfigurations`,
-    namespaced: false,
-  }),
+export const REGISTRATION_KINDS = ['ValidatingWebhookConfiguration', 'MutatingWebhookConfiguration'].map((kind) =>
+  clusterKind<Registration>('admissionregistration.k8s.io/v1', kind, `${kind.toLowerCase()}s`),
 );
 
 /** cert-manager's three annotations, and OpenShift's. */

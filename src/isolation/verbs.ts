@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import { Pods } from '../api/workloads.ts';
-import { Deadline } from '../kube/abort.ts';
+import { within } from '../kube/abort.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { ApiError, messageOf } from '../kube/errors.ts';
 import { objectPath } from '../kube/paths.ts';
@@ -71,13 +71,10 @@ async function bind({ client, cache, keeper }: Extender, call: Binding, signal: 
 
 /** The scheduler shows `Error` on the pod and tries again. Of a status other than 200 it would show only the number. */
 async function orError({ log }: Extender, work: (signal: AbortSignal) => Promise<object>): Promise<object> {
-  const deadline = new Deadline(CALL_MS);
   try {
-    return await work(deadline.signal);
+    return await within(CALL_MS, work);
   } catch (error) {
     log.debug({ error: messageOf(error) }, 'Refused a call of the scheduler');
     return { Error: `berth extender: ${messageOf(error)}` };
-  } finally {
-    deadline.end();
   }
 }

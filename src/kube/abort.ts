@@ -56,3 +56,9 @@ export class Deadline {
     this.#stopListening();
   }
 }
+
+/** Gives `work` a signal that aborts with `parent`, or after `ms`. */
+export function within<T>(ms: number, work: (signal: AbortSignal) => Promise<T>, parent?: AbortSignal): Promise<T> {
+  const deadline = new Deadline(ms, parent);
+  return work(deadline.signal).finally(() => deadline.end());
+}

@@ -204,3 +204,9 @@ export class KubeClient {
 function acceptFor({ metadataOnly }: Kind, suffix: '' | 'List' = ''): string | undefined {
   return metadataOnly ? `application/json;as=PartialObjectMetadata${suffix};g=meta.k8s.io;v=v1` : undefined;
 }
+
+/** Has a client for as long as `work` runs. */
+export async function connected<T>(connection: Connection, work: (client: KubeClient) => Promise<T>): Promise<T> {
+  const client = new KubeClient(connection);
+  return work(client).finally(() => client.close());
+}

@@ -2,7 +2,7 @@ import type { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { isIP } from 'node:net';
 import { connect } from 'node:tls';
-import { Deadline } from './abort.ts';
+import { within } from './abort.ts';
 import type { Connection } from './connection.ts';
 
 const TIMEOUT_MS = 10_000;
@@ -20,14 +20,12 @@ export async function serverCertificate(connection: Connection, signal: AbortSig
     ca,
     rejectUnauthorized: !insecureSkipTlsVerify,
   });
-  const deadline = new Deadline(TIMEOUT_MS, signal);
   try {
-    await once(socket, 'secureConnect', { signal: deadline.signal });
+    await within(TIMEOUT_MS, (inTime) => once(socket, 'secureConnect', { signal: inTime }), signal);
     const certificate = socket.getPeerX509Certificate();
     if (!certificate) throw new Error(`${server} shows no certificate`);
     return certificate;
   } finally {
-    deadline.end();
     socket.destroy();
   }
 }

@@ -21,3 +21,8 @@ export function didYouMean(name: string, known: Iterable<string>): string {
   const nearest = closest(typed, [...spellings.keys()]);
   return distance(typed, nearest) <= Math.max(2, typed.length / 3) ? `Did you mean "${spellings.get(nearest)}"? ` : '';
 }
+
+/** For a line that is meant to be pasted into a shell. A path or a URL's host may hold `$`, `;` and quotes. */
+export function shellWord(word: string): string {
+  return /^[\w.:/-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}

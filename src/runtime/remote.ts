@@ -1,5 +1,5 @@
 import { Deadline, onAbort, unlessAborted } from '../kube/abort.ts';
-import { KubeClient } from '../kube/client.ts';
+import { connected, KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { type Context, contextFor } from './context.ts';
 import type { Controller } from './controller.ts';
@@ -12,16 +12,14 @@ export async function visit<T>(
   work: (client: KubeClient) => Promise<T>,
 ): Promise<T> {
   leading?.throwIfAborted();
-  const client = new KubeClient(connection);
   const deadline = new Deadline(timeoutMs, leading);
   try {
-    return await unlessAborted(work(client), deadline.signal);
+    return await connected(connection, (client) => unlessAborted(work(client), deadline.signal));
   } catch (error) {
     if (!deadline.signal.aborted || leading?.aborted) throw error;
     throw new Error(`Cannot reach the API server at ${connection.server}: no answer for ${timeoutMs / 1000} s`);
   } finally {
     deadline.end();
-    await client.close();
   }
 }
 

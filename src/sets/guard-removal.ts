@@ -1,7 +1,7 @@
 import type { InventoryEntry } from '../api/resource-sync.ts';
 import { nameAt } from '../apply/address.ts';
-import { Deadline } from '../kube/abort.ts';
-import { KubeClient } from '../kube/client.ts';
+import { within } from '../kube/abort.ts';
+import { connected } from '../kube/client.ts';
 import { Discovery } from '../kube/discovery.ts';
 import { messageOf } from '../kube/errors.ts';
 import { counted, listed } from '../landscape/phrases.ts';
@@ -26,27 +26,21 @@ export async function removeGuard(
   const rest = inventory.filter(({ set }) => set !== GUARD_SET);
   const left = (entries: InventoryEntry[]): string =>
     `Left ${counted(entries.length, 'object')} in the cluster: ${listed(entries.map(nameAt), NAMED)}`;
-  const deadline = new Deadline(PATIENCE_MS, signal);
   try {
-    if (guard.length > 0) await deleteAll(guard, access, deadline.signal);
+    if (guard.length > 0) await within(PATIENCE_MS, (inTime) => deleteAll(guard, access, inTime), signal);
     return { type: 'Normal', reason: 'SyncEnded', message: left(rest) };
   } catch (error) {
     return { type: 'Warning', reason: 'SyncAbandoned', message: `${left([...guard, ...rest])}. ${messageOf(error)}` };
-  } finally {
-    deadline.end();
   }
 }
 
 async function deleteAll(entries: InventoryEntry[], access: Access, signal: AbortSignal): Promise<void> {
   const granted = await access.granted();
   if ('blocked' in granted) throw new Error(granted.blocked.message);
-  const client = new KubeClient(granted.connection);
-  const discovery = new Discovery(client);
-  try {
+  await connected(granted.connection, async (client) => {
+    const discovery = new Discovery(client);
     for (const entry of entries) {
       await pruneEntry({ client, kind: await discovery.kindOf(entry, { signal }), options: { signal } }, entry);
     }
-  } finally {
-    await client.close();
-  }
+  });
 }

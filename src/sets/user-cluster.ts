@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { Namespaces } from '../api/core.ts';
 import type { TargetStatus } from '../api/resource-sync.ts';
 import { onAbort, pause } from '../kube/abort.ts';
-import { KubeClient } from '../kube/client.ts';
+import { connected, type KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { hasStatus, messageOf } from '../kube/errors.ts';
 import { retrying, Task } from '../runtime/task.ts';
@@ -71,15 +71,12 @@ export class UserCluster {
   async #keepSyncing(connection: Connection, signal: AbortSignal): Promise<void> {
     const token = connection.token && (async (): Promise<string> => String(this.#connection?.token));
     await retrying(signal, { ...RETRY, onFailure: (error) => this.#reportOutage(error) }, async (attempt, healthy) => {
-      const client = new KubeClient({ ...connection, token });
-      try {
+      await connected({ ...connection, token }, async (client) => {
         const user = await whoAmI(client, attempt);
         await probe(client, attempt);
         healthy();
         await this.#syncWhileReachable(client, connection, user, attempt);
-      } finally {
-        await client.close();
-      }
+      });
     });
   }
 

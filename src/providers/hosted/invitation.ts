@@ -2,8 +2,9 @@ import { randomInt } from 'node:crypto';
 import { Secrets, secretData } from '../../api/core.ts';
 import { headOf, type Metadata } from '../../api/meta.ts';
 import type { TokenAccess } from '../../api/rights.ts';
-import { KubeClient } from '../../kube/client.ts';
+import { connected } from '../../kube/client.ts';
 import type { Connection } from '../../kube/connection.ts';
+import { shellWord } from '../../landscape/phrases.ts';
 import { publicKeyPin } from '../../pki/public-key-pin.ts';
 
 const namespace = 'kube-system';
@@ -26,9 +27,8 @@ export async function invite(cluster: Connection, ttlMs: number, marks: Partial<
   const pin = publicKeyPin(cluster.ca);
   const [id, secret] = [randomWord(6), randomWord(16)];
   const expires = new Date(Date.now() + ttlMs).toISOString().replace(/\.\d+/, '');
-  const client = new KubeClient(cluster);
-  await client
-    .create(Secrets, {
+  await connected(cluster, (client) =>
+    client.create(Secrets, {
       ...headOf(Secrets, { ...marks, namespace, name: `bootstrap-token-${id}` }),
       type: 'bootstrap.kubernetes.io/token',
       data: secretData({
@@ -41,20 +41,15 @@ export async function invite(cluster: Connection, ttlMs: number, marks: Partial<
         // A cluster that kubeadm built lets only this group join.
         'auth-extra-groups': 'system:bootstrappers:kubeadm:default-node-token',
       }),
-    })
-    .finally(() => client.close());
+    }),
+  );
 
   const token = `${id}.${secret}`;
   const { hostname, port } = new URL(cluster.server);
-  const endpoint = forShell(`${hostname}:${port || 443}`);
+  const endpoint = shellWord(`${hostname}:${port || 443}`);
   return { token, expires, command: `kubeadm join ${endpoint} --token ${token} --discovery-token-ca-cert-hash ${pin}` };
 }
 
 function randomWord(length: number): string {
   return Array.from({ length }, () => randomInt(36).toString(36)).join('');
-}
-
-/** The line is run as root, and a URL's host may hold `$`, `;` and quotes. */
-function forShell(word: string): string {
-  return /^[\w.:-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

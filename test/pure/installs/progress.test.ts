@@ -95,5 +95,6 @@ test.for([
   ],
 ])('a Deployment with %j is not ready because %s', ([differing, why]) => {
   const status = { observedGeneration: 2, replicas: 2, updatedReplicas: 2, availableReplicas: 2, ...differing };
-  expect(whyNotReady({ metadata: { name: 'd', generation: 2 }, spec: { replicas: 2 }, status }, [])).toBe(why);
+  const head = { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name: 'd', generation: 2 } };
+  expect(whyNotReady({ ...head, spec: { replicas: 2 }, status }, [])).toBe(why);
 });
