@@ -2,7 +2,7 @@ import { createSecureContext } from 'node:tls';
 import type { Logger } from 'pino';
 import { Agent, buildConnector } from 'undici';
 import { Annotation } from '../api/keys.ts';
-import { Deadline, unlessAborted } from '../kube/abort.ts';
+import { unlessAborted, within } from '../kube/abort.ts';
 import { messageOf } from '../kube/errors.ts';
 import type { Identity, LiveIdentity } from '../pki/identity.ts';
 import type { Lease } from '../runtime/lease.ts';
@@ -38,15 +38,13 @@ export class Holder {
   async ask(path: string, review: unknown, patienceMs: number): Promise<string | undefined> {
     const address = this.lease.holder?.annotations[Annotation.address];
     if (!address) return undefined;
-    const deadline = new Deadline(patienceMs - RESERVE_MS);
     try {
       // The call is left to run on, because aborting it would cost its connection.
-      return await unlessAborted(this.#post(address, path, review, patienceMs), deadline.signal);
+      const reply = this.#post(address, path, review, patienceMs);
+      return await within(patienceMs - RESERVE_MS, (signal) => unlessAborted(reply, signal));
     } catch (error) {
       this.log.warn({ address, error: messageOf(error) }, 'Cannot reach the Lease holder');
       return undefined;
-    } finally {
-      deadline.end();
     }
   }
 

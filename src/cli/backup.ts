@@ -1,7 +1,7 @@
-import { randomUUID } from 'node:crypto';
 import { fchmodSync, fstatSync } from 'node:fs';
-import { realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { realpath, stat } from 'node:fs/promises';
 import { Command } from 'commander';
+import { replaceFile } from '../pki/store.ts';
 import { examples, type GlobalFlags } from './flags.ts';
 import { progress, say } from './terminal.ts';
 
@@ -47,14 +47,7 @@ async function replaceDurably(filename: string, text: string): Promise<void> {
   const path = await realpath(filename).catch(() => filename);
   const old = await stat(path).catch(() => undefined);
   if (old && !old.isFile()) throw new Error(`${filename} is no plain file. Name one, or - for standard output.`);
-  const staged = `${path}.${randomUUID()}`;
-  try {
-    await writeFile(staged, text, { mode: OWNER_ONLY, flush: true });
-    await rename(staged, path);
-  } catch (error) {
-    await rm(staged, { force: true }).catch(() => {});
-    throw new Error(
-      `Cannot write ${filename} (${(error as NodeJS.ErrnoException).code}). Check its folder and the disk.`,
-    );
-  }
+  await replaceFile(path, text, OWNER_ONLY).catch(({ code }: NodeJS.ErrnoException) => {
+    throw new Error(`Cannot write ${filename} (${code}). Check its folder and the disk.`);
+  });
 }

@@ -5,7 +5,9 @@ import { ignoring } from './errors.ts';
 import type { CallOptions } from './transport.ts';
 
 const resourceList = z.object({
-  resources: z.array(z.object({ name: z.string(), kind: z.string(), namespaced: z.boolean() })),
+  resources: z.array(
+    z.object({ name: z.string(), kind: z.string(), namespaced: z.boolean(), verbs: z.array(z.string()).nullish() }),
+  ),
 });
 
 const group = z.object({ versions: z.array(z.object({ groupVersion: z.string() })) });
@@ -23,7 +25,7 @@ export class Discovery {
   /** A kind that is not known is asked for again, since its CRD may be new. */
   async kindOf({ apiVersion, kind }: Head, options: CallOptions = {}): Promise<Kind> {
     const find = (): Kind | undefined => this.#kinds.get(apiVersion)?.find((known) => known.kind === kind);
-    if (!find()) this.#kinds.set(apiVersion, await this.#read(apiVersion, options));
+    if (!find()) this.#kinds.set(apiVersion, await this.kindsIn(apiVersion, options));
     const found = find();
     if (!found) throw new UnknownKind(`The cluster serves no kind ${kind} in ${apiVersion}`);
     return found;
@@ -32,7 +34,7 @@ export class Discovery {
   /** Asks afresh, and takes any version of the group. Undefined means that no object of the kind can exist. */
   async servedKindOf({ apiVersion, kind }: Head, options: CallOptions = {}): Promise<Kind | undefined> {
     const servedIn = async (version: string): Promise<Kind | undefined> =>
-      (await this.#read(version, options)).find((served) => served.kind === kind);
+      (await this.kindsIn(version, options)).find((served) => served.kind === kind);
     const same = await servedIn(apiVersion);
     if (same || !apiVersion.includes('/')) return same;
     const answer = await this.#get(['apis', ...apiVersion.split('/', 1)], options);
@@ -43,11 +45,12 @@ export class Discovery {
     return undefined;
   }
 
-  async #read(apiVersion: string, options: CallOptions): Promise<Kind[]> {
+  /** Asks afresh for the kinds of one group version that allow all of `needed`. */
+  async kindsIn(apiVersion: string, options: CallOptions, needed: string[] = []): Promise<Kind[]> {
     const answer = await this.#get([apiVersion.includes('/') ? 'apis' : 'api', ...apiVersion.split('/')], options);
     return resourceList
       .parse(answer ?? { resources: [] })
-      .resources.filter(({ name }) => !name.includes('/'))
+      .resources.filter(({ name, verbs }) => !name.includes('/') && needed.every((verb) => verbs?.includes(verb)))
       .map(({ name, kind, namespaced }) => ({ apiVersion, kind, plural: name, namespaced }));
   }
 

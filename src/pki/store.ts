@@ -1,6 +1,6 @@
 import { createPrivateKey, randomUUID, X509Certificate } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createAuthority, type KeyPair } from './certificates.ts';
 
@@ -35,8 +35,13 @@ export async function writeKeyPair(dir: string, name: string, pair: KeyPair): Pr
 /** Readers see the old content or the new, never a part, and the mode holds even if the file existed. */
 export async function replaceFile(path: string, content: string, mode: number): Promise<void> {
   const staged = `${path}.${randomUUID()}`;
-  await writeFile(staged, content, { mode });
-  await rename(staged, path);
+  try {
+    await writeFile(staged, content, { mode, flush: true });
+    await rename(staged, path);
+  } catch (error) {
+    await rm(staged, { force: true }).catch(() => {});
+    throw error;
+  }
 }
 
 async function readKeyPair({ certFile, keyFile }: KeyPairFiles): Promise<KeyPair> {
