@@ -1,7 +1,6 @@
 import { fchmodSync, fstatSync } from 'node:fs';
 import { realpath, stat } from 'node:fs/promises';
 import { Command } from 'commander';
-import { replaceFile } from '../pki/store.ts';
 import { examples, type GlobalFlags } from './flags.ts';
 import { progress, say } from './terminal.ts';
 
@@ -47,6 +46,7 @@ async function replaceDurably(filename: string, text: string): Promise<void> {
   const path = await realpath(filename).catch(() => filename);
   const old = await stat(path).catch(() => undefined);
   if (old && !old.isFile()) throw new Error(`${filename} is no plain file. Name one, or - for standard output.`);
+  const { replaceFile } = await import('../documents/writer.ts');
   await replaceFile(path, text, OWNER_ONLY).catch(({ code }: NodeJS.ErrnoException) => {
     throw new Error(`Cannot write ${filename} (${code}). Check its folder and the disk.`);
   });

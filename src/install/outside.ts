@@ -2,11 +2,12 @@ import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BERTH } from '../api/install.ts';
 import { renderKubeconfig } from '../documents/kubeconfig.ts';
+import { replaceFile } from '../documents/writer.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
 import { requestToken } from '../kube/tokens.ts';
 import { issueCertificate } from '../pki/certificates.ts';
-import { ensureAuthority, replaceFile, writeKeyPair } from '../pki/store.ts';
+import { ensureAuthority, writeKeyPair } from '../pki/store.ts';
 
 export interface Outside {
   /** Where the API server reaches the webhooks. */

@@ -1,7 +1,8 @@
-import { createPrivateKey, randomUUID, X509Certificate } from 'node:crypto';
+import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { replaceFile } from '../documents/writer.ts';
 import { createAuthority, type KeyPair } from './certificates.ts';
 
 /** The paths of a stored key pair. */
@@ -30,18 +31,6 @@ export async function writeKeyPair(dir: string, name: string, pair: KeyPair): Pr
   await replaceFile(files.keyFile, pair.key, 0o600);
   await replaceFile(files.certFile, pair.cert, 0o644);
   return files;
-}
-
-/** Readers see the old content or the new, never a part, and the mode holds even if the file existed. */
-export async function replaceFile(path: string, content: string, mode: number): Promise<void> {
-  const staged = `${path}.${randomUUID()}`;
-  try {
-    await writeFile(staged, content, { mode, flush: true });
-    await rename(staged, path);
-  } catch (error) {
-    await rm(staged, { force: true }).catch(() => {});
-    throw error;
-  }
 }
 
 async function readKeyPair({ certFile, keyFile }: KeyPairFiles): Promise<KeyPair> {

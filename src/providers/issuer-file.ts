@@ -2,8 +2,8 @@ import { mkdir } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import type { OidcAccess } from '../api/rights.ts';
+import { replaceFile } from '../documents/writer.ts';
 import type { Connection } from '../kube/connection.ts';
-import { replaceFile } from '../pki/store.ts';
 import { authenticationText, hasLoaded } from './loaded-issuers.ts';
 
 /** The OIDC issuers of a local API server, in a file that it reloads while it runs. */

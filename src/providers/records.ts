@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Cluster } from '../api/cluster.ts';
 import { FORMER_UID } from '../api/deletion.ts';
 import { keyOf } from '../api/meta.ts';
-import { replaceFile } from '../pki/store.ts';
+import { replaceFile } from '../documents/writer.ts';
 
 const FILE = 'cluster.json';
 

@@ -11,7 +11,7 @@ import { type Connection, loadConnection } from '../../src/kube/connection.ts';
 import { Discovery } from '../../src/kube/discovery.ts';
 import { requestToken } from '../../src/kube/tokens.ts';
 import { createAuthority, issueCertificate } from '../../src/pki/certificates.ts';
-import { replaceFile, writeKeyPair } from '../../src/pki/store.ts';
+import { writeKeyPair } from '../../src/pki/store.ts';
 import { findPrograms } from '../../src/processes/programs.ts';
 import { type SchedulerOptions, startScheduler } from '../../src/processes/scheduler.ts';
 import { spawnBerth } from './berth.ts';
