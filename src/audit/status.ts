@@ -9,6 +9,7 @@ import { oldestFirst, type RequestInfo } from '../landscape/request-info.ts';
 import { versionOf } from '../placement/model/filters.ts';
 import { isTenantSet } from '../sets/model/tenant-set.ts';
 import { ownNamespace } from '../sets/model/values.ts';
+import { sortedBy } from './inventory.ts';
 
 /** What `berth status -o json` prints. Fields may be added, never removed. */
 export interface Status {
@@ -57,22 +58,30 @@ export interface SyncSummary {
 
 export function statusOf(landscape: Landscape, syncs: readonly ResourceSync[] = []): Status {
   const syncAt = new Map(syncs.map((sync) => [keyOf(sync.metadata), sync]));
-  const clusters = inOrder(landscape.clusters).map((cluster) => {
+  const clusters = sortedBy([...landscape.clusters], ([key]) => key).map(([, cluster]) => {
     const { metadata } = cluster.object;
     const sync = syncAt.get(`${ownNamespace(metadata)}/${metadata.name}`);
     return { ...clusterStatus(cluster, landscape), sync: sync && syncSummary(sync) };
   });
   const requests = [...landscape.requests.values()];
   return {
-    purposes: inOrder(landscape.purposes).map(({ metadata: { name }, spec }) => ({
-      name,
-      class: spec.template && landscape.classOf(spec.template.spec),
-      tenancy: spec.template?.spec.tenancy,
-      clusters: clusters.filter((cluster) => cluster.purposes.includes(name)).length,
-      maxClusters: spec.maxClusters,
-      requests: requests.filter((request) => request.purpose === name).length,
-    })),
-    providers: inOrder(landscape.providers).map((provider) => ({
+    purposes: sortedBy([...landscape.purposes], ([key]) => key).map(
+      ([
+        ,
+        {
+          metadata: { name },
+          spec,
+        },
+      ]) => ({
+        name,
+        class: spec.template && landscape.classOf(spec.template.spec),
+        tenancy: spec.template?.spec.tenancy,
+        clusters: clusters.filter((cluster) => cluster.purposes.includes(name)).length,
+        maxClusters: spec.maxClusters,
+        requests: requests.filter((request) => request.purpose === name).length,
+      }),
+    ),
+    providers: sortedBy([...landscape.providers], ([key]) => key).map(([, provider]) => ({
       name: provider.metadata.name,
       class: classOfProvider(provider),
       builtIn: provider.spec.builtIn,
@@ -130,8 +139,4 @@ function syncSummary({ status = {} }: ResourceSync): SyncSummary {
 
 function spelt(resources: Resources): Record<string, string> {
   return Object.fromEntries([...resources].map(([name, amount]) => [name, formatQuantity(amount)]));
-}
-
-function inOrder<T>(byKey: ReadonlyMap<string, T>): T[] {
-  return [...byKey].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, value]) => value);
 }

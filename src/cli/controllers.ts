@@ -5,7 +5,10 @@ import { controlPlanes } from '../control-planes/onboarding.ts';
 import { providerInstalls } from '../installs/controller.ts';
 import type { Connection } from '../kube/connection.ts';
 import { keepControlPlaneServiceRetired } from '../openmcp/takeover.ts';
-import { scheduler } from '../placement/scheduler.ts';
+import { binder } from '../placement/binder.ts';
+import { classResolver } from '../placement/class-resolver.ts';
+import { inUseMarker } from '../placement/in-use.ts';
+import { placer } from '../placement/placer.ts';
 import { type Controller, together } from '../runtime/controller.ts';
 import { type SyncOptions, syncController } from '../sets/controller.ts';
 import { tenantController } from '../sets/tenants.ts';
@@ -24,7 +27,7 @@ export interface ControllerOptions extends ProviderOptions, SyncOptions {
 export function chooseControllers(options: ControllerOptions, platform: Connection): Controller<State>[] {
   const images = options.images ?? { berth: env.BERTH_IMAGE, scheduler: env.BERTH_SCHEDULER_IMAGE };
   const all = new Map<string, Controller<State>>([
-    ['scheduler', scheduler(options.orphanGraceMs)],
+    ['scheduler', together(placer, binder(options.orphanGraceMs), classResolver, inUseMarker)],
     ['deploymentcontroller', providerInstalls({ environment: options.environment ?? 'default' })],
     ['accessrequest', accessRouter],
     ['controlplane', together(controlPlanes, keepControlPlaneServiceRetired)],

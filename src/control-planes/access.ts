@@ -5,10 +5,11 @@ import { findCondition, type Observation } from '../api/conditions.ts';
 import type { ControlPlane } from '../api/control-plane.ts';
 import { type Secret, Secrets } from '../api/core.ts';
 import { isTerminating, type KubeObject, keyOf } from '../api/meta.ts';
+import { matches } from '../api/selector.ts';
 import { ensure, found, prune } from '../apply/owned.ts';
 import { secretOf } from '../state/granted-access.ts';
 import type { PlaneContext } from './context.ts';
-import { accessKeyOf, copyOf, hasLabels, type Named, reachesAnother } from './model/children.ts';
+import { accessKeyOf, copyOf, type Named, reachesAnother } from './model/children.ts';
 import { met, unmet } from './model/status.ts';
 import { refusalOf } from './model/verdicts.ts';
 import { Copies, copiesOf, filedFor } from './relations.ts';
@@ -94,7 +95,11 @@ async function file(
     await client.delete(AccessRequests, present.metadata, { uid: present.metadata.uid });
     return { access: { ...present, status: undefined } };
   }
-  if (present && asksSameRights(present, wanted) && hasLabels(present, wanted.metadata.labels))
+  if (
+    present &&
+    asksSameRights(present, wanted) &&
+    matches({ matchLabels: wanted.metadata.labels }, present.metadata.labels)
+  )
     return { access: present };
 
   const { metadata } = present ?? wanted;

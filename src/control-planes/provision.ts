@@ -7,6 +7,7 @@ import { type Namespace, Namespaces } from '../api/core.ts';
 import { headOf, isTerminating, type Kind, type KubeObject, keyOf } from '../api/meta.ts';
 import { formatProblem } from '../api/problems.ts';
 import { takesControlPlanes } from '../api/purpose.ts';
+import { matches } from '../api/selector.ts';
 import { excessOf } from '../api/size.ts';
 import { copyOfCustomer } from '../landscape/policies/customer.ts';
 import { checkPlane } from '../landscape/policies/own-rules.ts';
@@ -14,14 +15,7 @@ import type { Cache } from '../runtime/cache.ts';
 import type { State } from '../state/state.ts';
 import { deliverAccess, pruneAccess } from './access.ts';
 import type { PlaneContext } from './context.ts';
-import {
-  accessRequestsOf,
-  clusterRequestOf,
-  hasLabels,
-  otherManager,
-  ownerLabels,
-  requestRef,
-} from './model/children.ts';
+import { accessRequestsOf, clusterRequestOf, otherManager, ownerLabels, requestRef } from './model/children.ts';
 import { clusterConditions, met, unmet } from './model/status.ts';
 import { admitted, deniedIn, isForbidden, standingViolations } from './model/verdicts.ts';
 import { filedFor } from './relations.ts';
@@ -110,7 +104,7 @@ async function createOrLabel<T extends KubeObject>(cache: Cache, kind: Kind<T>, 
   const { labels } = wanted.metadata;
   const present = cache.of(kind).get(keyOf(wanted.metadata));
   if (!present) return cache.create(kind, wanted);
-  if (isTerminating(present) || hasLabels(present, labels)) return present;
+  if (isTerminating(present) || matches({ matchLabels: labels }, present.metadata.labels)) return present;
   return cache.patch(kind, present, { metadata: { labels } });
 }
 

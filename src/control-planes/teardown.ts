@@ -5,13 +5,14 @@ import type { ControlPlane } from '../api/control-plane.ts';
 import { Namespaces } from '../api/core.ts';
 import { CLAIM_PREFIX } from '../api/keys.ts';
 import { type Kind, type KubeObject, keyOf } from '../api/meta.ts';
+import { matches } from '../api/selector.ts';
 import { ServiceProviders } from '../api/service-provider.ts';
 import { remove } from '../apply/owned.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { UnknownKind } from '../kube/discovery.ts';
 import { pruneAccess } from './access.ts';
 import type { PlaneContext } from './context.ts';
-import { hasLabels, otherManager, ownerLabels, requestRef } from './model/children.ts';
+import { otherManager, ownerLabels, requestRef } from './model/children.ts';
 import { met, unmet } from './model/status.ts';
 import { grantedRequestsOn } from './relations.ts';
 
@@ -72,7 +73,7 @@ async function deleteNamespace(plane: ControlPlane, context: PlaneContext): Prom
   const { platform } = context;
   const { namespace: name } = requestRef(plane);
   const namespace = platform.cache.of(Namespaces).get(name);
-  if (!namespace || !hasLabels(namespace, ownerLabels(plane))) return [];
+  if (!namespace || !matches({ matchLabels: ownerLabels(plane) }, namespace.metadata.labels)) return [];
   // A Shared template without a namespace puts the cluster beside its first request. It must outlive that.
   const servesOthers = ({ metadata }: KubeObject): boolean =>
     metadata.namespace === name &&

@@ -1,19 +1,15 @@
-import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import getPort from 'get-port';
 import { ISOLATION_NAMESPACE } from '../api/isolation.ts';
-import { renderKubeconfig } from '../documents/kubeconfig.ts';
-import { replaceFile } from '../documents/writer.ts';
+import { writeKubeconfig } from '../install/outside.ts';
 import { connected } from '../kube/client.ts';
 import type { Connection } from '../kube/connection.ts';
-import { requestToken } from '../kube/tokens.ts';
 import { LOOPBACK } from '../processes/parts.ts';
 import type { Programs } from '../processes/programs.ts';
 import { startScheduler } from '../processes/scheduler.ts';
 import { Supervised } from '../processes/supervised.ts';
 
 const ACCOUNT = { namespace: ISOLATION_NAMESPACE, name: 'berth-scheduler' };
-const TOKEN_SECONDS = 365 * 24 * 3600;
 
 export interface PairOptions {
   /** For their kubeconfig and logs. */
@@ -29,7 +25,8 @@ export interface PairOptions {
 /** Starts `berth extender` and the scheduler `berth` for one cluster, and returns what stops them. */
 export async function startSchedulerPair(options: PairOptions): Promise<() => Promise<void>> {
   const { dir, programs, admin, webhook, signal } = options;
-  const kubeconfig = await writeKubeconfig(dir, admin);
+  await connected(admin, (client) => writeKubeconfig(client, admin, ACCOUNT, dir));
+  const kubeconfig = join(dir, 'kubeconfig');
   const [port, probes] = [await getPort({ host: LOOPBACK }), await getPort({ host: LOOPBACK })];
   const extender = new Supervised({
     name: 'berth extender',
@@ -61,16 +58,4 @@ export async function startSchedulerPair(options: PairOptions): Promise<() => Pr
     await extender.stop();
     throw error;
   }
-}
-
-async function writeKubeconfig(dir: string, admin: Connection): Promise<string> {
-  const { token } = await connected(admin, (client) => requestToken(client, ACCOUNT, TOKEN_SECONDS));
-  const path = join(dir, 'kubeconfig');
-  await mkdir(dir, { recursive: true, mode: 0o700 });
-  await replaceFile(
-    path,
-    renderKubeconfig({ name: 'berth', server: admin.server, ca: admin.ca, user: { token } }),
-    0o600,
-  );
-  return path;
 }

@@ -1,4 +1,5 @@
 import type { CustomResourceDefinition } from '../api/core.ts';
+import { BERTH } from '../api/install.ts';
 import { Label } from '../api/keys.ts';
 import { applyAll } from '../apply/manifests.ts';
 import { readShipped } from '../documents/shipped.ts';
@@ -91,7 +92,7 @@ async function prepareCredentials(
   if (outside) {
     const files = ca ? 'kubeconfig' : 'tls.crt, tls.key, ca.crt and kubeconfig';
     ca ??= await writeCertificate(outside.dir, hosts);
-    const expires = await writeKubeconfig(client, connection, namespace, outside.dir);
+    const expires = await writeKubeconfig(client, connection, { namespace, name: BERTH }, outside.dir);
     report(`Wrote ${files} to ${outside.dir}. Run init again before ${expires.toISOString().slice(0, 10)}.`);
   }
   return ca;

@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BERTH } from '../api/install.ts';
+import type { NamespacedName } from '../api/meta.ts';
 import { renderKubeconfig } from '../documents/kubeconfig.ts';
 import { replaceFile } from '../documents/writer.ts';
 import type { KubeClient } from '../kube/client.ts';
@@ -31,14 +32,14 @@ export async function writeCertificate(dir: string, hosts: string[]): Promise<st
   return authority.cert;
 }
 
-/** Writes the service account's `kubeconfig`, and returns when its token expires. */
+/** Writes a service account's `kubeconfig`, and returns when its token expires. */
 export async function writeKubeconfig(
   client: KubeClient,
   { server, ca = '' }: Connection,
-  namespace: string,
+  { namespace, name }: NamespacedName,
   dir: string,
 ): Promise<Date> {
-  const { token, expires } = await requestToken(client, { namespace, name: BERTH }, YEAR_SECONDS);
+  const { token, expires } = await requestToken(client, { namespace, name }, YEAR_SECONDS);
   const kubeconfig = renderKubeconfig({ name: BERTH, server, ca, user: { token }, namespace });
   await mkdir(dir, { recursive: true, mode: 0o700 });
   await replaceFile(join(dir, 'kubeconfig'), kubeconfig, 0o600);

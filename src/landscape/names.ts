@@ -33,3 +33,17 @@ export function cut(name: string, length: number): string {
 export function generatedName(prefix: string, entropy: string): string {
   return prefix.slice(0, 58) + h8(entropy).slice(0, 5);
 }
+
+/** 32 bits, and cheap enough for every cluster or node of a search, which a cryptographic hash is not. */
+export function quickHash(text: string, seed = 0): number {
+  let state = seed;
+  for (let i = 0; i < text.length; i++) state = mix(state + text.charCodeAt(i));
+  return state;
+}
+
+/** Spreads every bit over all the others. */
+export function mix(value: number): number {
+  const once = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
+  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
+  return twice ^ (twice >>> 16);
+}

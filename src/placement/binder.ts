@@ -24,7 +24,7 @@ import type { Blocked } from './model/admit-waiting.ts';
 import { type Binding, planBinding } from './model/binding.ts';
 import { revivePlan } from './model/revive.ts';
 import { grant, reportDeferred, reportRevoking, reportViolation, reportWaiting } from './request-status.ts';
-import { Sweeper } from './sweeper.ts';
+import { ORPHAN_GRACE_MS, Sweeper } from './sweeper.ts';
 import { onRoomOrRules } from './triggers.ts';
 
 const REQUEST_WRITES = 16;
@@ -32,7 +32,7 @@ const REQUEST_WRITES = 16;
 const BEAT_MS = 100;
 
 /** Step two of placement, keyed by cluster: one write records the claims of all who wait, and then each is granted. */
-export function binder(orphanGraceMs: number): Controller<State> {
+export function binder(orphanGraceMs: number = ORPHAN_GRACE_MS): Controller<State> {
   return controller('binder', (state: State, { signal }) => {
     const { landscape, config, holds } = state;
     const sweeper = new Sweeper(state, orphanGraceMs);

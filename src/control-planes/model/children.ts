@@ -5,6 +5,7 @@ import { type Namespace, type Secret, Secrets } from '../../api/core.ts';
 import { PROPAGATED_PREFIX } from '../../api/keys.ts';
 import { headOf, type KubeObject, keyOf, type NamespacedName, type ObjectRef } from '../../api/meta.ts';
 import type { OperatorConfig } from '../../api/operator-config.ts';
+import { matches } from '../../api/selector.ts';
 import { cut, h8, uuid } from '../../landscape/names.ts';
 
 // What a ControlPlane causes. Names and labels are openMCP's: service providers compute the same ones.
@@ -27,10 +28,6 @@ export function requestRef({ metadata }: ControlPlane): NamespacedName {
 
 export function ownerLabels({ metadata: { namespace = '', name } }: Named): Labels {
   return { ...MANAGED, [PlaneLabel.name]: name, [PlaneLabel.namespace]: namespace };
-}
-
-export function hasLabels({ metadata }: KubeObject, labels: Labels = {}): boolean {
-  return Object.entries(labels).every(([key, value]) => metadata.labels?.[key] === value);
 }
 
 /** Who else has filed this request, such as mcp-operator for a ManagedControlPlane of the same name. */
@@ -83,7 +80,7 @@ export function accessRequestsOf(plane: ControlPlane, config: PlaneConfig): Map<
 
 /** The key of one of this ControlPlane's AccessRequests or Secrets. Undefined for anybody else's. */
 export function accessKeyOf(object: KubeObject, plane: Named): string | undefined {
-  if (!hasLabels(object, ownerLabels(plane))) return undefined;
+  if (!matches({ matchLabels: ownerLabels(plane) }, object.metadata.labels)) return undefined;
   const { [PlaneLabel.token]: token, [PlaneLabel.oidc]: oidc } = object.metadata.labels ?? {};
   return token ? `token_${token}` : oidc && `oidc_${oidc}`;
 }

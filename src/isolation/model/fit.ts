@@ -1,3 +1,4 @@
+import { quickHash } from '../../landscape/names.ts';
 import { isDedicatedTo, type Standing } from './marks.ts';
 import type { Occupancy } from './occupancy.ts';
 import { isIsolated, ORDINARY, type Tenant } from './tenants.ts';
@@ -50,7 +51,7 @@ export function sift(
  */
 export function scores(occupancy: Occupancy, tenant: Tenant, nodes: readonly string[]): Map<string, number> {
   const result = new Map<string, number>();
-  const seed = hash(tenant.owner, 0);
+  const seed = quickHash(tenant.owner);
   let next: string | undefined;
   let best = -1;
   for (const node of nodes) {
@@ -61,18 +62,8 @@ export function scores(occupancy: Occupancy, tenant: Tenant, nodes: readonly str
       continue;
     }
     // Nobody else can use a dedicated node, so those go first.
-    const rank = hash(node, seed) + (standing.dedication ? 2 ** 32 : 0);
+    const rank = (quickHash(node, seed) >>> 0) + (standing.dedication ? 2 ** 32 : 0);
     if (rank > best) [next, best] = [node, rank];
   }
   return next === undefined ? result : result.set(next, Score.next);
-}
-
-/** 32 bits, and cheap enough for every node of every pod, which those in names.ts are not. */
-function hash(text: string, seed: number): number {
-  let value = seed;
-  for (let index = 0; index < text.length; index++) {
-    value = Math.imul(value ^ text.charCodeAt(index), 0x9e3779b1);
-    value ^= value >>> 15;
-  }
-  return value >>> 0;
 }

@@ -1,5 +1,6 @@
 import type { Purpose, Strategy } from '../../api/purpose.ts';
 import type { ClusterInfo } from '../../landscape/cluster-info.ts';
+import { mix, quickHash } from '../../landscape/names.ts';
 import type { RequestInfo } from '../../landscape/request-info.ts';
 import type { Placement } from '../../landscape/rules/rule.ts';
 import { hasPurpose, type Usage } from '../../landscape/usage.ts';
@@ -38,7 +39,7 @@ export function candidateOf(placement: Placement, view: View): Candidate {
     scores: [Number(cluster.ready), Number(serves), ...STRATEGIES[purpose.spec.strategy](placement)],
     fullness: fullness(placement),
     standing: standingObjections(placement, view).map(causeOf),
-    lot: hash(cluster.key),
+    lot: quickHash(cluster.key),
   };
 }
 
@@ -46,7 +47,7 @@ export function candidateOf(placement: Placement, view: View): Candidate {
 export function orderFor(request: RequestInfo, purpose: Purpose): Order {
   if (purpose.spec.strategy !== 'Random') return bestFirst;
   // Drawn from the names, so that a dry run, a retry and the real create all get one answer.
-  const seed = hash(request.key);
+  const seed = quickHash(request.key);
   return (a, b) => byScores(a, b) || mix(seed ^ b.lot) - mix(seed ^ a.lot) || byKey(a, b);
 }
 
@@ -76,17 +77,4 @@ function fullness({ purpose, cluster, usage }: Placement): number {
     if (total) share = Math.max(share, Number(used) / Number(total));
   }
   return share;
-}
-
-function hash(text: string): number {
-  let state = 0;
-  for (let i = 0; i < text.length; i++) state = mix(state + text.charCodeAt(i));
-  return state;
-}
-
-/** Spreads every bit over all the others. A search does this for each cluster, so no cryptographic hash will do. */
-function mix(value: number): number {
-  const once = Math.imul(value ^ (value >>> 16), 0x85ebca6b);
-  const twice = Math.imul(once ^ (once >>> 13), 0xc2b2ae35);
-  return twice ^ (twice >>> 16);
 }
