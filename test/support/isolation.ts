@@ -5,6 +5,7 @@ import { pino } from 'pino';
 import { ISOLATION_NAMESPACE } from '../../src/api/isolation.ts';
 import { renderKubeconfig } from '../../src/documents/kubeconfig.ts';
 import { readShipped } from '../../src/documents/shipped.ts';
+import { replaceFile } from '../../src/documents/writer.ts';
 import { runExtender } from '../../src/isolation/extender.ts';
 import { KubeClient } from '../../src/kube/client.ts';
 import { type Connection, loadConnection } from '../../src/kube/connection.ts';
