@@ -78,9 +78,13 @@ export async function run(): Promise<Row[]> {
 async function selectForeignClusters(landscape: TestLandscape): Promise<void> {
   for (const { metadata, spec } of (await landscape.admin.list(ResourceSets)).items) {
     if (spec.clusters?.classes?.includes('local')) {
-      // The clusters share their objects, and would fight over one that holds a cluster's name.
-      const resources = JSON.parse(JSON.stringify(spec.resources ?? []).replaceAll('cluster.name ', 'cluster.class '));
-      await landscape.patch(ResourceSets, metadata.name, { spec: { clusters: { classes: ['foreign'] }, resources } });
+      // The clusters share their objects, and would fight over one that holds a cluster's own name or certificate.
+      const alike = JSON.stringify(spec.resources ?? [])
+        .replaceAll('cluster.name ', 'cluster.class ')
+        .replaceAll(/\$\{\{ certificates\..*?\}\}/g, btoa('alike'));
+      await landscape.patch(ResourceSets, metadata.name, {
+        spec: { clusters: { classes: ['foreign'] }, resources: JSON.parse(alike), certificates: null },
+      });
     }
   }
   const resources = [{ ...probe, data: { key: 'value' } }];
