@@ -156,7 +156,11 @@ export class ManagedObjects {
     const seen = this.live(wanted, known);
     if (!seen || !known.origin) {
       const live = await api.client.get(api.kind, address, api.options);
-      if (live?.metadata.uid !== known.uid || !known.origin) return this.#identify(wanted, live, known);
+      if (live?.metadata.uid !== known.uid || !known.origin) {
+        // Only read: the write that follows pays for both.
+        this.#paidUntil.set(wanted.id, (this.#paidUntil.get(wanted.id) ?? 0) - PACE_MS);
+        return this.#identify(wanted, live, known);
+      }
     }
     try {
       const result = await update(api, body, known, set);
