@@ -58,30 +58,22 @@ export interface SyncSummary {
 
 export function statusOf(landscape: Landscape, syncs: readonly ResourceSync[] = []): Status {
   const syncAt = new Map(syncs.map((sync) => [keyOf(sync.metadata), sync]));
-  const clusters = sortedBy([...landscape.clusters], ([key]) => key).map(([, cluster]) => {
+  const clusters = inOrder(landscape.clusters).map((cluster) => {
     const { metadata } = cluster.object;
     const sync = syncAt.get(`${ownNamespace(metadata)}/${metadata.name}`);
     return { ...clusterStatus(cluster, landscape), sync: sync && syncSummary(sync) };
   });
   const requests = [...landscape.requests.values()];
   return {
-    purposes: sortedBy([...landscape.purposes], ([key]) => key).map(
-      ([
-        ,
-        {
-          metadata: { name },
-          spec,
-        },
-      ]) => ({
-        name,
-        class: spec.template && landscape.classOf(spec.template.spec),
-        tenancy: spec.template?.spec.tenancy,
-        clusters: clusters.filter((cluster) => cluster.purposes.includes(name)).length,
-        maxClusters: spec.maxClusters,
-        requests: requests.filter((request) => request.purpose === name).length,
-      }),
-    ),
-    providers: sortedBy([...landscape.providers], ([key]) => key).map(([, provider]) => ({
+    purposes: inOrder(landscape.purposes).map(({ metadata: { name }, spec }) => ({
+      name,
+      class: spec.template && landscape.classOf(spec.template.spec),
+      tenancy: spec.template?.spec.tenancy,
+      clusters: clusters.filter((cluster) => cluster.purposes.includes(name)).length,
+      maxClusters: spec.maxClusters,
+      requests: requests.filter((request) => request.purpose === name).length,
+    })),
+    providers: inOrder(landscape.providers).map((provider) => ({
       name: provider.metadata.name,
       class: classOfProvider(provider),
       builtIn: provider.spec.builtIn,
@@ -139,4 +131,8 @@ function syncSummary({ status = {} }: ResourceSync): SyncSummary {
 
 function spelt(resources: Resources): Record<string, string> {
   return Object.fromEntries([...resources].map(([name, amount]) => [name, formatQuantity(amount)]));
+}
+
+function inOrder<T>(byKey: ReadonlyMap<string, T>): T[] {
+  return sortedBy([...byKey], ([key]) => key).map(([, value]) => value);
 }

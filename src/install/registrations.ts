@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { V1MutatingWebhookConfiguration } from '@kubernetes/client-node';
-import type { Wire } from '../api/meta.ts';
-import { clusterKind } from '../api/meta.ts';
+import { clusterKind, type Wire } from '../api/meta.ts';
 import { readShipped } from '../documents/shipped.ts';
 import { certificatesIn } from '../pki/identity.ts';
 

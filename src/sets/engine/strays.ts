@@ -21,9 +21,10 @@ const groupList = z.object({ groups: z.array(z.object({ preferredVersion: z.obje
  */
 export async function findApplied(client: KubeClient, options: CallOptions): Promise<InventoryEntry[]> {
   const { groups } = groupList.parse(await client.request('GET', '/apis', options));
+  const discovery = new Discovery(client);
   const found: InventoryEntry[] = [];
   for (const apiVersion of ['v1', ...groups.map(({ preferredVersion }) => preferredVersion.groupVersion)]) {
-    const kinds = await new Discovery(client).kindsIn(apiVersion, options, ['list', 'patch']).catch(ignoreUnserved);
+    const kinds = await discovery.kindsIn(apiVersion, options, ['list', 'patch']).catch(ignoreUnserved);
     // Events are many, and are never synced.
     for (const kind of kinds?.filter((served) => served.kind !== 'Event') ?? []) {
       const list = client.list(
