@@ -4,7 +4,7 @@ import { ConfigMaps, Secrets } from '../../../../src/api/core.ts';
 import { ResourceSets } from '../../../../src/api/resource-set.ts';
 import { SOURCE_OF } from '../../../../src/sets/addons/bundle.ts';
 import { objectOf } from '../../../support/objects.ts';
-import type { Fixture } from './stocked.test.ts';
+import type { Fixture } from './fixture.ts';
 
 const SHOP = '--cluster=default/shop';
 const SYNTAX = 'a: {b: [c]} # "d"\n- &e *f\n---\nkind: Secret';

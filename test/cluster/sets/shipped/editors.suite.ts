@@ -1,6 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
 import { waitUntil } from '../../../../src/kube/wait.ts';
-import type { Fixture } from './stocked.test.ts';
+import type { Fixture } from './fixture.ts';
 
 const EDITOR = '--as=erin --as-group=berth:editors';
 

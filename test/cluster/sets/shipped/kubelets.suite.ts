@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { load } from 'js-yaml';
 import { expect, test } from 'vitest';
 import { servingRequest } from '../../../support/signing-requests.ts';
-import type { Fixture } from './stocked.test.ts';
+import type { Fixture } from './fixture.ts';
 
 export function kubeletSuite(fixture: Fixture) {
   const kubectl = (command: string, input?: object) => fixture.shop.kubectl(command.split(' '), JSON.stringify(input));

@@ -8,7 +8,7 @@ import { KubeClient } from '../../../../src/kube/client.ts';
 import { berth } from '../../../support/berth.ts';
 import { joinAs } from '../../../support/joining.ts';
 import { namespace, objectOf } from '../../../support/objects.ts';
-import type { Fixture } from './stocked.test.ts';
+import type { Fixture } from './fixture.ts';
 
 const TOKEN = { 'token-id': 'abc123', 'token-secret': '0123456789abcdef' };
 const CLUSTER_INFO = { namespace: 'kube-public', name: 'cluster-info' };

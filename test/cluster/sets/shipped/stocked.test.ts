@@ -1,14 +1,10 @@
 import { afterAll, beforeAll, describe } from 'vitest';
-import { type LocalCluster, type StockedLandscape, startStocked } from '../../../support/stocked.ts';
+import { startStocked } from '../../../support/stocked.ts';
 import { addonSuite } from './addons.suite.ts';
 import { editorSuite } from './editors.suite.ts';
+import type { Fixture } from './fixture.ts';
 import { kubeletSuite } from './kubelets.suite.ts';
 import { requiredSuite } from './required.suite.ts';
-
-export interface Fixture {
-  landscape: StockedLandscape;
-  shop: LocalCluster;
-}
 
 // All suites share one local cluster. Its networks are not the defaults, so that a value that is not filled in shows.
 const fixture = {} as Fixture;

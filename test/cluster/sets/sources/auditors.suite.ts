@@ -6,8 +6,8 @@ import { waitUntil } from '../../../../src/kube/wait.ts';
 import { berth, spawnBerth } from '../../../support/berth.ts';
 import { tenantNamespace } from '../../../support/node-objects.ts';
 import { policy, provider } from '../../../support/objects.ts';
+import type { Fixture } from './fixture.ts';
 import { configMap, reportOn, set, succeeds } from './fixture.ts';
-import type { Fixture } from './sources.test.ts';
 
 const PASSWORD = 'correct-horse';
 const env = [{ name: 'PASSWORD', value: PASSWORD }];

@@ -34,3 +34,9 @@ export async function reportOn(land: TestLandscape, name: string): Promise<strin
   const report = JSON.parse(stdout || '{}').status?.clusterNamespace?.sets?.find((one) => one.name === name);
   return [report?.state, ...(report?.messages ?? [])].join(': ');
 }
+
+export interface Fixture {
+  land: TestLandscape;
+  /** Runs `meanwhile` while Berth is down. Berth is a process with a small heap. */
+  restart(meanwhile?: () => Promise<unknown>): Promise<void>;
+}

@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { berth } from '../../../support/berth.ts';
 import { denseObject, nestedAliases, SMALL_HEAP, several } from '../../../support/floods.ts';
 import { request } from '../../../support/objects.ts';
+import type { Fixture } from './fixture.ts';
 import { configMap, from, HOME, reportOn, set, succeeds } from './fixture.ts';
-import type { Fixture } from './sources.test.ts';
 
 const plain = (name: string) => JSON.stringify(configMap(undefined, name));
 

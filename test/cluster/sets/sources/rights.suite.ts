@@ -1,7 +1,7 @@
 import { beforeAll, expect, test } from 'vitest';
 import { waitUntil } from '../../../../src/kube/wait.ts';
+import type { Fixture } from './fixture.ts';
 import { configMap, from, HOME, reportOn, set, succeeds } from './fixture.ts';
-import type { Fixture } from './sources.test.ts';
 
 const holding = (name: string) => ({ 'objects.yaml': JSON.stringify(configMap(undefined, name)) });
 const source = configMap('team', 'manifests', holding('wanted'));

@@ -3,14 +3,9 @@ import { SMALL_HEAP } from '../../../support/floods.ts';
 import { startLandscape, type TestLandscape } from '../../../support/landscape.ts';
 import { cluster, provider, purpose } from '../../../support/objects.ts';
 import { auditorSuite } from './auditors.suite.ts';
+import type { Fixture } from './fixture.ts';
 import { sourceLimitsSuite } from './limits.suite.ts';
 import { sourceRightsSuite } from './rights.suite.ts';
-
-export interface Fixture {
-  land: TestLandscape;
-  /** Runs `meanwhile` while Berth is down. Berth is a process with a small heap. */
-  restart(meanwhile?: () => Promise<unknown>): Promise<void>;
-}
 
 // The sets of these suites go into the own namespace of the Cluster `main`, so that no second control plane is needed.
 let replica: Awaited<ReturnType<TestLandscape['spawnReplica']>> | undefined;
